@@ -1,0 +1,30 @@
+package io.skep.core.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** A failure whose message is meant for the caller. Make one with {@link Failure#because}. */
+public final class MetastoreException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final Failure failure;
+
+  public MetastoreException(Failure failure, String message, @Nullable Throwable cause) {
+    // Engines probe for missing objects all the time, and the message says all there is to know.
+    super(message, cause, true, false);
+    this.failure = failure;
+  }
+
+  public Failure failure() {
+    return failure;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+
+  /** The same message under another kind. */
+  public MetastoreException as(Failure other) {
+    return new MetastoreException(other, getMessage(), getCause());
+  }
+}

@@ -1,0 +1,48 @@
+package io.skep.core.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Rules for the names of catalogs, databases, tables, columns and the like. */
+public final class Names {
+  public static final String DEFAULT_CATALOG = "hive";
+  public static final String DEFAULT_DATABASE = "default";
+
+  /** Keeps every name inside a PostgreSQL index entry, and equals stock's widest name column. */
+  public static final int MAX_BYTES = 767;
+
+  private static final int SHOWN_CHARACTERS = 80;
+
+  private Names() {}
+
+  /** Names are stored trimmed and in lower case. A missing one is refused. */
+  public static String normalize(@Nullable String name, String what) {
+    if (name == null) {
+      throw Failure.REFUSED.because("The %s name is missing", what);
+    }
+    return name.trim().toLowerCase(Locale.ROOT);
+  }
+
+  /** Clients that know no catalogs mean the default one. */
+  public static String catalog(@Nullable String name) {
+    return name == null ? DEFAULT_CATALOG : normalize(name, "catalog");
+  }
+
+  public static void checkLength(String name, String what, Failure failure) {
+    int bytes = name.getBytes(UTF_8).length;
+    if (bytes > MAX_BYTES) {
+      throw failure.because(
+          "The %s name %s is %d bytes long; the limit is %d",
+          what, abbreviate(name), bytes, MAX_BYTES);
+    }
+  }
+
+  /** Shortens a caller's text for use in a message. */
+  public static String abbreviate(String text) {
+    return text.codePointCount(0, text.length()) <= SHOWN_CHARACTERS
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, SHOWN_CHARACTERS)) + "...";
+  }
+}

@@ -1,0 +1,166 @@
+package io.skep.core.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Every setting that has an effect. Where stock has one for the purpose, it keeps stock's name. */
+public enum Setting {
+  DATA_DIR("skep.data.dir", Type.TEXT, null, "Holds the private database and scratch files."),
+  DATABASE_URL(
+      "skep.database.url",
+      Type.TEXT,
+      null,
+      "JDBC URL of your PostgreSQL. Without it, Skep runs a private one.",
+      "javax.jdo.option.ConnectionURL"),
+  DATABASE_USER(
+      "skep.database.user",
+      Type.TEXT,
+      null,
+      "PostgreSQL login, unless the URL has it.",
+      "javax.jdo.option.ConnectionUserName"),
+  DATABASE_PASSWORD(
+      "skep.database.password",
+      Type.SECRET,
+      null,
+      "PostgreSQL password, unless the URL has it.",
+      "javax.jdo.option.ConnectionPassword"),
+  DATABASE_POOL_SIZE(
+      "skep.database.pool.size",
+      Type.NUMBER,
+      "16",
+      "Connections to PostgreSQL for calls. Two more may be opened for directory moves.",
+      "datanucleus.connectionPool.maxPoolSize"),
+  BIND("metastore.thrift.bind.host", Type.TEXT, "127.0.0.1", "Address that both ports listen on."),
+  THRIFT_PORT("metastore.thrift.port", Type.NUMBER, "9083", "Thrift port.", "hive.metastore.port"),
+  HTTP_PORT("skep.http.port", Type.NUMBER, "9084", "HTTP port."),
+  MAX_THREADS(
+      "metastore.server.max.threads",
+      Type.NUMBER,
+      "200",
+      "Calls served at once. Idle connections take no thread."),
+  MAX_MESSAGE_SIZE(
+      "metastore.server.max.message.size", Type.NUMBER, "104857600", "Largest request, in bytes."),
+  WAREHOUSE("metastore.warehouse.dir", Type.TEXT, null, "Root directory of managed tables."),
+  EXTERNAL_WAREHOUSE(
+      "metastore.warehouse.external.dir",
+      Type.TEXT,
+      null,
+      "Root directory of new databases and their external tables. Defaults to the warehouse."),
+  EXECUTE_SET_UGI(
+      "metastore.execute.setugi", Type.FLAG, "true", "Run HDFS operations as the calling user."),
+  STORAGE_CHECKS(
+      "metastore.authorization.storage.checks",
+      Type.FLAG,
+      "false",
+      "Refuse to drop data that the caller may not write."),
+  PARTITION_REQUEST_LIMIT(
+      "metastore.limit.partition.request",
+      Type.NUMBER,
+      "-1",
+      "Refuse calls that would return more partitions than this; -1 for no limit."),
+  DEFAULT_PARTITION_NAME(
+      "metastore.default.partition.name",
+      Type.TEXT,
+      "__HIVE_DEFAULT_PARTITION__",
+      "The partition value that stands for NULL.",
+      "hive.exec.default.partition.name"),
+  PARTITION_VALUE_PATTERN(
+      "metastore.partition.name.whitelist.pattern",
+      Type.PATTERN,
+      null,
+      "A regular expression that every new partition value must match."),
+  INHERITED_TABLE_PROPERTIES(
+      "metastore.partition.inherit.table.properties",
+      Type.TEXT,
+      null,
+      "Table properties that new partitions copy, separated by commas; * for all."),
+  CHECK_COLUMN_TYPE_CHANGES(
+      "metastore.disallow.incompatible.col.type.changes",
+      Type.FLAG,
+      "true",
+      "Refuse an alter that gives a column position a type its data cannot be read as."),
+  TRANSLATE_MANAGED_TABLES(
+      "skep.translate.managed.tables",
+      Type.FLAG,
+      "false",
+      "Create managed tables as external ones that purge on drop, as stock 4.x does."),
+  GATHER_FILE_STATISTICS(
+      "metastore.stats.autogather",
+      Type.FLAG,
+      "true",
+      "Fill in numFiles and totalSize from storage when a client sends none.",
+      "hive.stats.autogather"),
+  FETCH_BIT_VECTORS(
+      "metastore.stats.fetch.bitvector",
+      Type.FLAG,
+      "false",
+      "Return distinct-value sketches with column statistics, and use them to aggregate.",
+      "hive.stats.fetch.bitvector"),
+  FETCH_HISTOGRAMS(
+      "metastore.stats.fetch.kll",
+      Type.FLAG,
+      "false",
+      "Return histograms with column statistics, and use them to aggregate.",
+      "hive.stats.fetch.kll"),
+  LOCK_TIMEOUT(
+      "metastore.txn.timeout",
+      Type.DURATION,
+      "300s",
+      "How long a lock outlives its last heartbeat.",
+      "hive.txn.timeout"),
+  EVENTS_ENABLED("skep.events.enabled", Type.FLAG, "true", "Write the notification log."),
+  EVENT_RETENTION(
+      "metastore.event.db.listener.timetolive",
+      Type.DURATION,
+      "7d",
+      "How long the notification log keeps an event.");
+
+  /** How a setting's text is read. */
+  public enum Type {
+    TEXT,
+    /** Text that is never shown or logged. */
+    SECRET,
+    PATTERN,
+    FLAG,
+    NUMBER,
+    DURATION
+  }
+
+  private final String key;
+  private final Type type;
+  private final @Nullable String defaultValue;
+  private final String description;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  private final List<String> aliases;
+
+  Setting(
+      String key, Type type, @Nullable String defaultValue, String description, String... aliases) {
+    this.key = key;
+    this.type = type;
+    this.defaultValue = defaultValue;
+    this.description = description;
+    this.aliases = List.of(aliases);
+  }
+
+  public String key() {
+    return key;
+  }
+
+  public Type type() {
+    return type;
+  }
+
+  public @Nullable String defaultValue() {
+    return defaultValue;
+  }
+
+  public String description() {
+    return description;
+  }
+
+  /** Stock's other names, besides the {@code hive.} spelling of every {@code metastore.} key. */
+  public List<String> aliases() {
+    return aliases;
+  }
+}

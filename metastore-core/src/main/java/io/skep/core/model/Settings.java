@@ -1,0 +1,77 @@
+package io.skep.core.model;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The values in force.
+ *
+ * @param values what was set; the rest take their defaults
+ * @param hadoop keys that go to Hadoop's file systems as they are
+ */
+public record Settings(Map<Setting, String> values, Map<String, String> hadoop) {
+  public static final Settings DEFAULTS = new Settings(Map.of(), Map.of());
+
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,12})\\s*([a-z]*)");
+
+  public Settings {
+    values = Map.copyOf(values);
+    hadoop = Map.copyOf(hadoop);
+  }
+
+  public Settings with(Setting setting, String value) {
+    Map<Setting, String> changed = new HashMap<>(values);
+    changed.put(setting, value);
+    return new Settings(changed, hadoop);
+  }
+
+  /** Empty when the setting has no default and is unset or blank. */
+  public Optional<String> optional(Setting setting) {
+    return Optional.ofNullable(values.get(setting))
+        .filter(value -> !value.isBlank())
+        .or(() -> Optional.ofNullable(setting.defaultValue()));
+  }
+
+  public String text(Setting setting) {
+    return optional(setting)
+        .orElseThrow(() -> new IllegalStateException(setting.key() + " is not set"));
+  }
+
+  public boolean flag(Setting setting) {
+    return Boolean.parseBoolean(text(setting));
+  }
+
+  public int number(Setting setting) {
+    return Integer.parseInt(text(setting));
+  }
+
+  /** Reads stock's notation: a number and a unit, seconds if there is none. */
+  public Duration duration(Setting setting) {
+    Matcher parts = DURATION.matcher(text(setting).toLowerCase(Locale.ROOT));
+    if (!parts.matches()) {
+      throw new IllegalArgumentException("not a duration");
+    }
+    ChronoUnit unit =
+        switch (parts.group(2)) {
+          case "ms", "msec", "msecs", "milliseconds" -> ChronoUnit.MILLIS;
+          case "", "s", "sec", "secs", "second", "seconds" -> ChronoUnit.SECONDS;
+          case "m", "min", "mins", "minute", "minutes" -> ChronoUnit.MINUTES;
+          case "h", "hour", "hours" -> ChronoUnit.HOURS;
+          case "d", "day", "days" -> ChronoUnit.DAYS;
+          default -> throw new IllegalArgumentException("not a duration");
+        };
+    return Duration.of(Long.parseLong(parts.group(1)), unit);
+  }
+
+  /** Leaves the values out, since some are passwords. */
+  @Override
+  public String toString() {
+    return "Settings" + values.keySet();
+  }
+}

@@ -1,0 +1,198 @@
+package io.skep.core.sql;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One statement. Bind its parameters in order, then run it once. */
+public final class Query {
+  private static final int BATCH_ROWS = 2_000;
+
+  /** Reads a value from a row. */
+  @FunctionalInterface
+  public interface RowMapper<T> {
+    T map(Row row) throws SQLException;
+  }
+
+  @FunctionalInterface
+  private interface Parameter {
+    void set(PreparedStatement statement, int index) throws SQLException;
+  }
+
+  private final Transaction transaction;
+  private final String sql;
+  private final List<Parameter> parameters = new ArrayList<>();
+
+  Query(Transaction transaction, String sql) {
+    this.transaction = transaction;
+    this.sql = sql;
+  }
+
+  public Query bind(@Nullable String text) {
+    return add((statement, index) -> statement.setString(index, stored(text)));
+  }
+
+  /** Binds the constant's name, as text. */
+  public Query bind(@Nullable Enum<?> constant) {
+    return bind(constant == null ? null : constant.name());
+  }
+
+  public Query bind(int number) {
+    return add((statement, index) -> statement.setInt(index, number));
+  }
+
+  public Query bind(long number) {
+    return add((statement, index) -> statement.setLong(index, number));
+  }
+
+  public Query bind(boolean flag) {
+    return add((statement, index) -> statement.setBoolean(index, flag));
+  }
+
+  public Query bind(byte @Nullable [] bytes) {
+    return add((statement, index) -> statement.setBytes(index, bytes));
+  }
+
+  public Query bindNullable(@Nullable Long number) {
+    return add((statement, index) -> statement.setObject(index, number, Types.BIGINT));
+  }
+
+  /** Binds a {@code jsonb} object; a missing map is an empty one. */
+  public Query bindMap(@Nullable Map<String, String> map) {
+    String json = Literals.json(map == null ? Map.of() : map);
+    return add((statement, index) -> statement.setObject(index, json, Types.OTHER));
+  }
+
+  public Query bindTextArray(Collection<? extends @Nullable String> texts) {
+    return bindArray("text", texts.stream().map(Query::stored).toArray(String[]::new));
+  }
+
+  public Query bindLongArray(Collection<? extends @Nullable Long> numbers) {
+    return bindArray("int8", numbers.toArray(Long[]::new));
+  }
+
+  public Query bindIntArray(Collection<? extends @Nullable Integer> numbers) {
+    return bindArray("int4", numbers.toArray(Integer[]::new));
+  }
+
+  public Query bindBooleanArray(Collection<Boolean> flags) {
+    return bindArray("bool", flags.toArray(Boolean[]::new));
+  }
+
+  public Query bindBytesArray(Collection<byte @Nullable []> values) {
+    return bindArray("bytea", values.toArray(byte[][]::new));
+  }
+
+  /** Binds a {@code text[]} whose every element the statement casts to {@code jsonb}. */
+  public Query bindMaps(Collection<Map<String, String>> maps) {
+    return bindArray("text", maps.stream().map(Literals::json).toArray(String[]::new));
+  }
+
+  /** Binds a {@code text[]} whose every element the statement casts to {@code text[]}. */
+  public Query bindTextArrays(Collection<? extends List<? extends @Nullable String>> lists) {
+    return bindArray("text", lists.stream().map(Literals::array).toArray(String[]::new));
+  }
+
+  /** Binds the parameters of a fragment that is part of this statement's text. */
+  public Query bind(SqlFragment fragment) {
+    fragment.binder().accept(this);
+    return this;
+  }
+
+  /** Runs a statement that returns no rows, and gives the number that it changed. */
+  public int update() {
+    try (PreparedStatement statement = prepare()) {
+      int changed = statement.executeUpdate();
+      transaction.answered();
+      return changed;
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+  }
+
+  public <T> List<T> list(RowMapper<T> mapper) {
+    List<T> all = new ArrayList<>();
+    read(0, mapper, all::add);
+    return all;
+  }
+
+  /** The first row, if there is one. */
+  public <T> Optional<T> first(RowMapper<T> mapper) {
+    List<T> all = list(mapper);
+    return all.isEmpty() ? Optional.empty() : Optional.of(all.get(0));
+  }
+
+  /** The row of a statement that always returns one. */
+  public <T> T one(RowMapper<T> mapper) {
+    return first(mapper).orElseThrow();
+  }
+
+  /** Streams the result. Memory stays bounded, except under {@link Postgres#autocommit}. */
+  public <T> void forEach(RowMapper<T> mapper, Consumer<? super T> sink) {
+    read(BATCH_ROWS, mapper, sink);
+  }
+
+  /** As {@link #forEach}, in lists that are never empty. The sink may run other statements. */
+  public <T> void forEachBatch(RowMapper<T> mapper, Consumer<List<T>> sink) {
+    List<T> batch = new ArrayList<>();
+    forEach(
+        mapper,
+        value -> {
+          batch.add(value);
+          if (batch.size() == BATCH_ROWS) {
+            sink.accept(List.copyOf(batch));
+            batch.clear();
+          }
+        });
+    if (!batch.isEmpty()) {
+      sink.accept(batch);
+    }
+  }
+
+  private <T> void read(int fetchSize, RowMapper<T> mapper, Consumer<? super T> sink) {
+    try (PreparedStatement statement = prepare()) {
+      statement.setFetchSize(fetchSize);
+      try (ResultSet result = statement.executeQuery()) {
+        transaction.answered();
+        Row row = new Row(result);
+        while (result.next()) {
+          sink.accept(mapper.map(row));
+        }
+      }
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+  }
+
+  private PreparedStatement prepare() throws SQLException {
+    // Should a setter fail, the pool closes the statement when the connection returns to it.
+    PreparedStatement statement = transaction.connection().prepareStatement(sql);
+    for (int i = 0; i < parameters.size(); i++) {
+      parameters.get(i).set(statement, i + 1);
+    }
+    return statement;
+  }
+
+  private Query bindArray(String type, Object[] elements) {
+    return add(
+        (statement, index) ->
+            statement.setArray(index, statement.getConnection().createArrayOf(type, elements)));
+  }
+
+  private Query add(Parameter parameter) {
+    parameters.add(parameter);
+    return this;
+  }
+
+  private static @Nullable String stored(@Nullable String text) {
+    return text == null ? null : StoredText.escape(text);
+  }
+}
