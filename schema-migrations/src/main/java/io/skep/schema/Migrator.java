@@ -1,0 +1,134 @@
+package io.skep.schema;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.MigrationInfo;
+import org.flywaydb.core.api.output.ValidateResult;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** Applies this release's migrations with Flyway. Needs no superuser. */
+public final class Migrator {
+  /** "Sk" in the high bytes and then zero, which the server's own advisory locks leave free. */
+  private static final int MIGRATION_LOCK = 0x536b_0000;
+
+  public enum State {
+    APPLIED,
+    PENDING,
+    /** Applied by a later release. */
+    NEWER
+  }
+
+  public record Migration(String version, String description, State state) {}
+
+  private final DatabaseAddress database;
+
+  public Migrator(DatabaseAddress database) {
+    this.database = database;
+  }
+
+  /** Applies all that is pending in one transaction, and returns it. Rivals wait their turn. */
+  public List<Migration> migrate() {
+    return inTurn(
+        flyway -> {
+          List<Migration> pending = pending(flyway);
+          flyway.migrate();
+          return pending;
+        });
+  }
+
+  /** What {@link #migrate} would apply. */
+  public List<Migration> pending() {
+    return inTurn(this::pending);
+  }
+
+  public List<Migration> info() {
+    return inTurn(flyway -> describe(flyway.info().all()));
+  }
+
+  /** Fails unless this release can serve from the database, and its history matches ours. */
+  public void validate() {
+    pending();
+    SchemaCheck.requireCompatible(database);
+  }
+
+  private List<Migration> pending(Flyway flyway) {
+    ValidateResult result = flyway.validateWithResult();
+    if (!result.invalidMigrations.isEmpty()) {
+      throw new SetupException(
+          "The migrations recorded in %s differ from this release's at version %s."
+              .formatted(
+                  database,
+                  result.invalidMigrations.stream()
+                      .map(migration -> migration.version)
+                      .collect(Collectors.joining(", "))));
+    }
+    return describe(flyway.info().pending());
+  }
+
+  /** Flyway's own lock does not cover its creation of the schema, so rivals would collide there. */
+  private <T> T inTurn(Function<Flyway, T> work) {
+    try (Connection connection = database.connect();
+        Statement statement = connection.createStatement()) {
+      SchemaCheck.requireSuitable(connection, database);
+      connection.setAutoCommit(false);
+      statement.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
+      statement.execute("SELECT pg_advisory_xact_lock(" + MIGRATION_LOCK + ", 0)");
+      return work.apply(flyway());
+    } catch (SQLException e) {
+      throw database.failure("Cannot migrate", e);
+    } catch (FlywayException e) {
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof SQLException refusal) {
+          throw database.failure("Cannot migrate", refusal);
+        }
+      }
+      throw database.failure("Cannot migrate", new SQLException(e.getMessage(), e));
+    }
+  }
+
+  private Flyway flyway() throws SQLException {
+    PGSimpleDataSource source = new PGSimpleDataSource();
+    source.setUrl(database.url());
+    for (var property : database.login().entrySet()) {
+      if (source.getProperty(property.getKey()) == null) {
+        source.setProperty(property.getKey(), property.getValue());
+      }
+    }
+    return Flyway.configure()
+        .dataSource(source)
+        .locations("classpath:" + ShippedMigrations.LOCATION)
+        .schemas("skep")
+        .table("schema_history")
+        .group(true)
+        .placeholderReplacement(false)
+        .validateMigrationNaming(true)
+        .ignoreMigrationPatterns("*:future", "*:pending")
+        .load();
+  }
+
+  private static List<Migration> describe(MigrationInfo[] migrations) {
+    return Arrays.stream(migrations)
+        .filter(migration -> !migration.getType().isSynthetic())
+        .map(
+            migration ->
+                new Migration(
+                    String.valueOf(migration.getVersion()),
+                    migration.getDescription(),
+                    stateOf(migration)))
+        .toList();
+  }
+
+  private static State stateOf(MigrationInfo migration) {
+    if (!migration.getState().isApplied()) {
+      return State.PENDING;
+    }
+    return migration.getState().isResolved() ? State.APPLIED : State.NEWER;
+  }
+}
