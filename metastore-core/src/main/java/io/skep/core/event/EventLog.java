@@ -1,0 +1,137 @@
+package io.skep.core.event;
+
+import io.skep.core.model.Caller;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.sql.Postgres;
+import io.skep.core.sql.SqlFragment;
+import io.skep.core.sql.Transaction;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.api.NotificationEvent;
+import org.apache.hadoop.hive.metastore.api.NotificationEventRequest;
+import org.apache.hadoop.hive.metastore.api.NotificationEventsCountRequest;
+
+/**
+ * The notification log. An event commits with its change. It gets its id afterwards, from the next
+ * call that reads the log, so ids have no gaps and writers never wait for each other.
+ */
+public final class EventLog {
+  static final int PAGE_EVENTS = 10_000;
+  static final int PAGE_CHARACTERS = 16 << 20;
+  private static final int PAGE_STORED_BYTES = 8 << 20;
+
+  /** A message spells out each partition's columns, and must fit in a client's reply buffer. */
+  static final int EVENT_PARTITIONS = 1_000;
+
+  private static final int BATCH_ROWS = 5_000;
+
+  private final Postgres postgres;
+  private final boolean enabled;
+  private final Duration retention;
+
+  public EventLog(Postgres postgres, Settings settings) {
+    this.postgres = postgres;
+    this.enabled = settings.flag(Setting.EVENTS_ENABLED);
+    this.retention = settings.duration(Setting.EVENT_RETENTION);
+  }
+
+  /** As {@link #record(Transaction, Caller, List)}. */
+  public void record(Transaction transaction, Caller caller, Event event) {
+    record(transaction, caller, List.of(event));
+  }
+
+  /**
+   * Records the events in order, with at most one statement. Call it once the changed objects are
+   * locked: that is what puts the events of an object in the order of their commits.
+   */
+  public void record(Transaction transaction, Caller caller, List<Event> events) {
+    insert(transaction, caller, events);
+  }
+
+  /** Records the events that the work makes, in its transaction, and returns their ids. */
+  public List<Long> publish(Caller caller, Function<Transaction, List<Event>> work) {
+    List<Long> seqs =
+        postgres.write(transaction -> insert(transaction, caller, work.apply(transaction)));
+    if (seqs.isEmpty()) {
+      return List.of();
+    }
+    numberCommitted();
+    return postgres.autocommit(transaction -> EventStore.ids(transaction, seqs));
+  }
+
+  /** An id that covers every change committed before this call; 0 if there was never any. */
+  public long currentId() {
+    return numberCommitted();
+  }
+
+  /** The next events as typed values. A page may be short; only an empty one means the end. */
+  public List<LoggedEvent> after(long id, int maxEvents) {
+    return read(EventFilter.after(id), maxEvents).toList();
+  }
+
+  /** The next events as Hive's messages. A page may be short; only an empty one means the end. */
+  public List<NotificationEvent> next(NotificationEventRequest request) {
+    Iterator<LoggedEvent> events = read(EventFilter.of(request), request.getMaxEvents()).iterator();
+    List<NotificationEvent> page = new ArrayList<>();
+    long characters = 0;
+    while (events.hasNext()) {
+      NotificationEvent next = JsonMessage.notification(events.next());
+      characters += next.getMessage().length();
+      if (characters > PAGE_CHARACTERS && !page.isEmpty()) {
+        break;
+      }
+      page.add(next);
+    }
+    return page;
+  }
+
+  public long count(NotificationEventsCountRequest request) {
+    SqlFragment filter = EventFilter.of(request);
+    long limit = request.isSetLimit() ? Math.max(0, request.getLimit()) : Long.MAX_VALUE;
+    numberCommitted();
+    return postgres.autocommit(transaction -> EventStore.count(transaction, filter, limit));
+  }
+
+  /** Deletes the events that are past the retention time. Replicas may run it at once. */
+  public void expire() {
+    numberCommitted();
+    int deleted;
+    do {
+      deleted = postgres.write(transaction -> EventStore.trim(transaction, retention, BATCH_ROWS));
+    } while (deleted == BATCH_ROWS && !Thread.currentThread().isInterrupted());
+  }
+
+  private List<Long> insert(Transaction transaction, Caller caller, List<Event> events) {
+    if (!enabled) {
+      return List.of();
+    }
+    List<Event> parts = new ArrayList<>();
+    events.forEach(event -> parts.addAll(event.split(EVENT_PARTITIONS)));
+    return parts.isEmpty() ? List.of() : EventStore.insert(transaction, caller, parts);
+  }
+
+  private Stream<LoggedEvent> read(SqlFragment filter, int maxEvents) {
+    int limit = maxEvents > 0 ? Math.min(maxEvents, PAGE_EVENTS) : PAGE_EVENTS;
+    numberCommitted();
+    return postgres.snapshot(
+        transaction -> EventStore.read(transaction, filter, limit, PAGE_STORED_BYTES));
+  }
+
+  /** Returns the highest id. Polling an idle log writes nothing and takes no lock. */
+  private long numberCommitted() {
+    return postgres.autocommit(EventStore::lastIdIfAllNumbered).orElseGet(this::numberInBatches);
+  }
+
+  private long numberInBatches() {
+    EventStore.Numbered step;
+    do {
+      step = postgres.write(transaction -> EventStore.number(transaction, BATCH_ROWS));
+    } while (step.count() == BATCH_ROWS);
+    return step.lastId();
+  }
+}
