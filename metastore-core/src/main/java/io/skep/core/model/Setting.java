@@ -40,6 +40,11 @@ public enum Setting {
       "Calls served at once. Idle connections take no thread."),
   MAX_MESSAGE_SIZE(
       "metastore.server.max.message.size", Type.NUMBER, "104857600", "Largest request, in bytes."),
+  STALL_TIMEOUT(
+      "skep.thrift.stall.timeout",
+      Type.DURATION,
+      "60s",
+      "How long a client may pause while it sends a request or reads a reply."),
   WAREHOUSE("metastore.warehouse.dir", Type.TEXT, null, "Root directory of managed tables."),
   EXTERNAL_WAREHOUSE(
       "metastore.warehouse.external.dir",

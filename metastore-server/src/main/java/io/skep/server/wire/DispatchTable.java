@@ -1,0 +1,164 @@
+package io.skep.server.wire;
+
+import io.skep.core.model.Failure;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.thrift.TApplicationException;
+import org.apache.thrift.TBase;
+import org.apache.thrift.TException;
+import org.apache.thrift.protocol.TProtocol;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says what each Thrift method does. It is filled before the server starts, and only read after.
+ *
+ * <p>A body returns the method's declared Java type or a {@link Streamed} of the same shape. It
+ * fails by throwing a {@code MetastoreException}, which becomes the nearest declared exception.
+ */
+public final class DispatchTable {
+  public enum Status {
+    SERVED,
+    /** Answered truthfully, for a feature that cannot hold anything yet. */
+    EMPTY,
+    REFUSED
+  }
+
+  /** How a method is treated, and why unless it is simply served. */
+  public record Coverage(Status status, String reason) {}
+
+  /** The body of a method that Hive 4.1 has no argument struct for. */
+  @FunctionalInterface
+  public interface TableRead<N, R> {
+    R read(Session session, @Nullable String database, @Nullable N tableNames);
+  }
+
+  private static final Coverage SERVED = new Coverage(Status.SERVED, "");
+
+  private final Map<String, ServedMethod<?>> methods = new HashMap<>();
+  private final SortedMap<String, Coverage> coverage = new TreeMap<>();
+
+  /** Serves the method that the generated argument struct is named after. */
+  public <A extends TBase<?, ?>> void serve(
+      Class<A> arguments, BiFunction<Session, A, @Nullable Object> body) {
+    add(arguments, SERVED, body);
+  }
+
+  public <A extends TBase<?, ?>> void serveVoid(Class<A> arguments, BiConsumer<Session, A> body) {
+    serve(
+        arguments,
+        (session, args) -> {
+          body.accept(session, args);
+          return null;
+        });
+  }
+
+  /** Like {@link #serve}, for a method that has nothing to report, for the given reason. */
+  public <A extends TBase<?, ?>> void serveEmpty(
+      String reason, Class<A> arguments, BiFunction<Session, A, @Nullable Object> body) {
+    add(arguments, new Coverage(Status.EMPTY, reason), body);
+  }
+
+  /** Gone from the 4.x interface, but the 2.3.10 client still loads tables this way. */
+  public void serveGetTable(TableRead<String, Table> body) {
+    add(
+        "get_table",
+        SERVED,
+        () -> RemovedSignature.GET_TABLE,
+        (session, args) -> body.read(session, args.database(), args.table()));
+  }
+
+  /** Gone from the 4.x interface. The body returns a list of tables, plain or {@link Streamed}. */
+  public void serveGetTableObjectsByName(TableRead<List<String>, Object> body) {
+    add(
+        "get_table_objects_by_name",
+        SERVED,
+        () -> RemovedSignature.GET_TABLE_OBJECTS_BY_NAME,
+        (session, args) -> body.read(session, args.database(), args.tables()));
+  }
+
+  /** Answers the 2.3 client, which lists a table's indexes before it drops the table. */
+  public void serveNoIndexes(String reason) {
+    Coverage empty = new Coverage(Status.EMPTY, reason);
+    add("get_indexes", empty, () -> RemovedSignature.GET_INDEXES, (session, args) -> List.of());
+    add(
+        "get_index_names",
+        empty,
+        () -> RemovedSignature.GET_INDEX_NAMES,
+        (session, args) -> Streamed.strings(sink -> {}));
+    add(
+        "get_index_by_name",
+        empty,
+        () -> RemovedSignature.GET_INDEX_BY_NAME,
+        (session, args) -> {
+          throw Failure.NOT_FOUND.because("No such index: %s", reason);
+        });
+  }
+
+  /** These methods answer {@code UNKNOWN_METHOD}, with their name and the reason. */
+  public void refuse(String reason, String... names) {
+    for (String name : names) {
+      claim(name, new Coverage(Status.REFUSED, reason));
+    }
+  }
+
+  /** Every method that was registered, by name. */
+  public SortedMap<String, Coverage> coverage() {
+    return Collections.unmodifiableSortedMap(coverage);
+  }
+
+  /** How often each served method has been called, leaving out those that never were. */
+  public SortedMap<String, Long> callCounts() {
+    SortedMap<String, Long> counts = new TreeMap<>();
+    methods.forEach((name, method) -> counts.put(name, method.calls()));
+    counts.values().removeIf(count -> count == 0);
+    return counts;
+  }
+
+  /** Runs the call and writes its reply. False if the method is one that never replies. */
+  boolean dispatch(String name, Session session, TProtocol in, Reply reply) throws TException {
+    ServedMethod<?> method = methods.get(name);
+    if (method != null) {
+      method.call(session, in, reply);
+      return !method.signature().oneway();
+    }
+    // Some clients recognise stock's words rather than the type, before they fall back.
+    String text = "Invalid method name: '" + name + "'";
+    Coverage refusal = coverage.get(name);
+    reply.applicationError(
+        TApplicationException.UNKNOWN_METHOD,
+        refusal == null ? text : text + ". Skep does not serve it: " + refusal.reason());
+    return true;
+  }
+
+  private <A extends TBase<?, ?>> void add(
+      Class<A> arguments, Coverage how, BiFunction<Session, A, @Nullable Object> body) {
+    add(
+        GeneratedSignature.methodName(arguments),
+        how,
+        () -> new GeneratedSignature<>(arguments),
+        body);
+  }
+
+  private <A> void add(
+      String name,
+      Coverage how,
+      Supplier<Signature<A>> signature,
+      BiFunction<Session, A, @Nullable Object> body) {
+    claim(name, how);
+    methods.put(name, new ServedMethod<>(name, signature, body));
+  }
+
+  private void claim(String name, Coverage how) {
+    if (coverage.putIfAbsent(name, how) != null) {
+      throw new IllegalStateException(name + " is registered twice");
+    }
+  }
+}

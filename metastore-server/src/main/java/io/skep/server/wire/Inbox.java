@@ -1,0 +1,127 @@
+package io.skep.server.wire;
+
+import io.skep.core.model.Setting;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+
+/**
+ * The bytes of the request that is being read, from its first, and any that came after it. The
+ * buffer grows only as bytes arrive, whatever sizes they claim.
+ */
+final class Inbox extends BufferTransport {
+  private final Link link;
+  private final byte[] threadBuffer;
+  private final int maxMessageSize;
+  private byte[] buffer;
+  private int position;
+  private int filled;
+
+  /** Where the request ends, once that is known. */
+  private int end = -1;
+
+  Inbox(Link link, byte[] threadBuffer, int maxMessageSize) {
+    this.link = link;
+    this.threadBuffer = threadBuffer;
+    this.buffer = threadBuffer;
+    this.maxMessageSize = maxMessageSize;
+  }
+
+  boolean isEmpty() {
+    return filled == 0;
+  }
+
+  /** Takes in what has arrived, without waiting. False if the client has hung up. */
+  boolean poll() throws IOException {
+    int count = link.poll(buffer, filled);
+    filled += Math.max(count, 0);
+    return count >= 0;
+  }
+
+  /** Waits for the request's first bytes, and returns a copy. */
+  byte[] opening(int length) {
+    fill(length);
+    return Arrays.copyOf(buffer, length);
+  }
+
+  /** Fixes the request's end at so many bytes from here, once they have all arrived. */
+  void endAfter(int length) {
+    checkReadBytesAvailable(length);
+    end = position + length;
+  }
+
+  /** The bytes between here and the request's fixed end. */
+  int remaining() {
+    return end - position;
+  }
+
+  void rewind(int earlierPosition) {
+    position = earlierPosition;
+  }
+
+  /** Forgets the request, and keeps whatever followed it. */
+  void next() {
+    filled -= end;
+    byte[] target = filled <= threadBuffer.length ? threadBuffer : buffer;
+    System.arraycopy(buffer, end, target, 0, filled);
+    buffer = target;
+    position = 0;
+    end = -1;
+  }
+
+  /** libthrift calls this before it allocates for a string or a container. */
+  @Override
+  public void checkReadBytesAvailable(long count) {
+    long wanted = position + count;
+    if (count < 0 || (end >= 0 && wanted > end)) {
+      throw new BadRequest("a value has an impossible length");
+    }
+    if (wanted > maxMessageSize) {
+      throw new BadRequest(
+          "it is larger than the limit of %d bytes (%s)"
+              .formatted(maxMessageSize, Setting.MAX_MESSAGE_SIZE.key()));
+    }
+    fill((int) wanted);
+  }
+
+  private void fill(int wanted) {
+    try {
+      while (filled < wanted) {
+        if (filled == buffer.length) {
+          buffer = Arrays.copyOf(buffer, (int) Math.min(2L * filled, maxMessageSize));
+        }
+        filled += link.read(buffer, filled);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public int read(byte[] target, int offset, int length) {
+    checkReadBytesAvailable(length);
+    System.arraycopy(buffer, position, target, offset, length);
+    position += length;
+    return length;
+  }
+
+  @Override
+  public byte[] getBuffer() {
+    return buffer;
+  }
+
+  @Override
+  public int getBufferPosition() {
+    return position;
+  }
+
+  @Override
+  public int getBytesRemainingInBuffer() {
+    return (end >= 0 ? end : Math.min(filled, maxMessageSize)) - position;
+  }
+
+  @Override
+  public void consumeBuffer(int length) {
+    position += length;
+  }
+}

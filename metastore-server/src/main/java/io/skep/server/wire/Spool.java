@@ -1,0 +1,117 @@
+package io.skep.server.wire;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One thread's reply buffer. The newest bytes are in memory, and any before them in a file. */
+final class Spool extends BufferTransport {
+  private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
+  private static final int MAX_MEMORY = 512 * 1024;
+
+  private final Path directory;
+  private byte[] memory = new byte[16 * 1024];
+  private int inMemory;
+  private @Nullable FileChannel file;
+  private long inFile;
+
+  Spool(Path directory) {
+    this.directory = directory;
+  }
+
+  long size() {
+    return inFile + inMemory;
+  }
+
+  @Override
+  public void write(byte[] source, int offset, int length) {
+    if (length <= memory.length - inMemory) {
+      System.arraycopy(source, offset, memory, inMemory, length);
+      inMemory += length;
+    } else {
+      writeInPieces(source, offset, length);
+    }
+  }
+
+  private void writeInPieces(byte[] source, int offset, int length) {
+    for (int done = 0; done < length; ) {
+      if (inMemory == memory.length) {
+        makeRoom();
+      }
+      int piece = Math.min(length - done, memory.length - inMemory);
+      System.arraycopy(source, offset + done, memory, inMemory, piece);
+      inMemory += piece;
+      done += piece;
+    }
+  }
+
+  private void makeRoom() {
+    if (memory.length < MAX_MEMORY) {
+      memory = Arrays.copyOf(memory, memory.length * 2);
+    } else {
+      writeToFile(ByteBuffer.wrap(memory), inFile);
+      inFile += inMemory;
+      inMemory = 0;
+    }
+  }
+
+  /** Replaces bytes that were written earlier. */
+  void overwrite(long position, byte[] bytes) {
+    int spilled = (int) Math.max(0, Math.min(bytes.length, inFile - position));
+    if (spilled > 0) {
+      writeToFile(ByteBuffer.wrap(bytes, 0, spilled), position);
+    }
+    if (spilled < bytes.length) {
+      int target = (int) (position + spilled - inFile);
+      System.arraycopy(bytes, spilled, memory, target, bytes.length - spilled);
+    }
+  }
+
+  private void writeToFile(ByteBuffer bytes, long position) {
+    try {
+      if (file == null) {
+        // The name is unlinked on opening, so not even a killed server leaves the file behind.
+        Path name = Files.createTempFile(Files.createDirectories(directory), "skep-reply", null);
+        file = FileChannel.open(name, READ, WRITE, DELETE_ON_CLOSE);
+      }
+      while (bytes.hasRemaining()) {
+        file.write(bytes, position + bytes.position());
+      }
+    } catch (IOException e) {
+      throw new MetastoreException(
+          Failure.UNAVAILABLE, "Cannot buffer a large reply in " + directory + ": " + e, e);
+    }
+  }
+
+  void sendTo(Link link) throws IOException {
+    if (file != null) {
+      link.write(file, inFile);
+    }
+    link.write(ByteBuffer.wrap(memory, 0, inMemory));
+  }
+
+  void clear() {
+    inMemory = 0;
+    inFile = 0;
+    if (file != null) {
+      try {
+        file.close();
+      } catch (IOException e) {
+        LOG.warn("Cannot close a spool file: {}", e.toString());
+      }
+      file = null;
+    }
+  }
+}
