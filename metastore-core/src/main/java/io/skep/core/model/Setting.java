@@ -58,6 +58,11 @@ public enum Setting {
       Type.FLAG,
       "false",
       "Refuse to drop data that the caller may not write."),
+  STORAGE_TIMEOUT(
+      "skep.storage.timeout",
+      Type.DURATION,
+      "10s",
+      "How long HDFS or S3 may be silent. After twice this, it counts as unreachable."),
   PARTITION_REQUEST_LIMIT(
       "metastore.limit.partition.request",
       Type.NUMBER,

@@ -1,0 +1,40 @@
+package io.skep.core.warehouse;
+
+import io.skep.core.model.Caller;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Work on one file system that outlives a crash. The V9 migration explains the fields. */
+record Intent(
+    Action action,
+    List<Location> directories,
+    List<Location> destinations,
+    List<Long> fingerprints,
+    @Nullable Location pruneBelow,
+    boolean purge,
+    Caller caller) {
+
+  enum Action {
+    DELETE("deleted"),
+    DELETE_IF_EMPTY("deleted"),
+    EMPTY("emptied"),
+    /** The row of a move vanishes when the move commits, so one that remains is to be undone. */
+    MOVE_BACK("moved");
+
+    private final String participle;
+
+    Action(String participle) {
+      this.participle = participle;
+    }
+
+    String participle() {
+      return participle;
+    }
+  }
+
+  /** Every location that the work may touch. */
+  List<Location> locations() {
+    return Stream.concat(directories.stream(), destinations.stream()).toList();
+  }
+}

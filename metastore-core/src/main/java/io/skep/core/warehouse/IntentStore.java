@@ -1,0 +1,115 @@
+package io.skep.core.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skep.core.model.Caller;
+import io.skep.core.sql.Row;
+import io.skep.core.sql.Transaction;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** The rows of {@code skep.file_intents}. */
+final class IntentStore {
+  long insert(Transaction transaction, Intent intent) {
+    Location pruneBelow = intent.pruneBelow();
+    return transaction
+        .query(
+            """
+            INSERT INTO skep.file_intents
+              (action, scope, directories, destinations, fingerprints, prune_below, purge, run_as)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+            RETURNING id
+            """)
+        .bind(intent.action())
+        .bind(scope(intent.locations()))
+        .bindTextArray(intent.directories().stream().map(Location::toString).toList())
+        .bindTextArray(intent.destinations().stream().map(Location::toString).toList())
+        .bindLongArray(intent.fingerprints())
+        .bind(pruneBelow == null ? null : pruneBelow.toString())
+        .bind(intent.purge())
+        .bind(intent.caller().claimedUser())
+        .one(row -> row.getLong("id"));
+  }
+
+  /** Every intent that overlaps one of the locations, and perhaps some others near them. */
+  List<Intent> near(Transaction transaction, Collection<Location> locations) {
+    return transaction
+        .query(
+            """
+            SELECT action, directories, destinations, '{}'::bigint[] AS fingerprints,
+                   prune_below, purge, run_as
+            FROM skep.file_intents
+            WHERE EXISTS (SELECT FROM unnest(?::text[]) AS wanted
+                          WHERE starts_with(wanted, scope) OR starts_with(scope, wanted))
+            """)
+        .bindTextArray(
+            FileSystems.byFileSystem(locations).stream().map(IntentStore::scope).toList())
+        .list(IntentStore::read);
+  }
+
+  List<Long> due(Transaction transaction) {
+    return transaction
+        .query("SELECT id FROM skep.file_intents WHERE due_at <= now() ORDER BY id")
+        .list(row -> row.getLong("id"));
+  }
+
+  /** Empty if the intent is finished, or if another holds it and this caller will not wait. */
+  Optional<Intent> lock(Transaction transaction, long id, boolean wait) {
+    return transaction
+        .query(
+            """
+            SELECT action, directories, destinations, fingerprints, prune_below, purge, run_as
+            FROM skep.file_intents
+            WHERE id = ?
+            FOR UPDATE
+            """
+                + (wait ? "" : "SKIP LOCKED"))
+        .bind(id)
+        .first(IntentStore::read);
+  }
+
+  boolean delete(Transaction transaction, long id) {
+    return transaction.query("DELETE FROM skep.file_intents WHERE id = ?").bind(id).update() == 1;
+  }
+
+  /** The rest also lets a storage call that was given up on run out before the next attempt. */
+  void postpone(Transaction transaction, long id, String error) {
+    transaction
+        .query(
+            """
+            UPDATE skep.file_intents
+            SET due_at = clock_timestamp() + interval '1 minute', last_error = ?
+            WHERE id = ?
+            """)
+        .bind(error)
+        .bind(id)
+        .update();
+  }
+
+  /** The key of the deepest directory that holds all the locations, which share a file system. */
+  private static String scope(List<Location> locations) {
+    Location common = locations.get(0);
+    String key = common.key();
+    for (Location location : locations) {
+      while (!location.key().startsWith(key)) {
+        common = common.parent();
+        key = common.key();
+      }
+    }
+    return key;
+  }
+
+  private static Intent read(Row row) throws SQLException {
+    String pruneBelow = row.getNullableString("prune_below");
+    return new Intent(
+        requireNonNull(row.getEnum("action", Intent.Action.class)),
+        row.getTextArray("directories").stream().map(Location::parse).toList(),
+        row.getTextArray("destinations").stream().map(Location::parse).toList(),
+        row.getLongArray("fingerprints"),
+        pruneBelow == null ? null : Location.parse(pruneBelow),
+        row.getBoolean("purge"),
+        new Caller(row.getNullableString("run_as"), List.of()));
+  }
+}

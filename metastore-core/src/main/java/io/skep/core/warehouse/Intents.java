@@ -1,0 +1,192 @@
+package io.skep.core.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.sql.AdvisoryLock;
+import io.skep.core.sql.Postgres;
+import io.skep.core.sql.Transaction;
+import io.skep.core.warehouse.Intent.Action;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Records intents and carries them out. Any number of servers may do so at once. */
+final class Intents {
+  static final Set<Action> ANY = EnumSet.allOf(Action.class);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Intents.class);
+
+  private final Postgres postgres;
+  private final FileSystems fileSystems;
+  private final Roots roots;
+  private final IntentStore store = new IntentStore();
+
+  Intents(Postgres postgres, FileSystems fileSystems, Roots roots) {
+    this.postgres = postgres;
+    this.fileSystems = fileSystems;
+    this.roots = roots;
+  }
+
+  /**
+   * Refuses locations that pending work of these kinds may touch. Waiting would be wrong: engines
+   * write files first and register them afterwards, and those files may be among the deleted.
+   */
+  void checkFree(Transaction transaction, Collection<Location> locations, Set<Action> actions) {
+    for (Intent intent : store.near(transaction, locations)) {
+      if (!actions.contains(intent.action())) {
+        continue;
+      }
+      LocationSet busy = new LocationSet(intent.locations());
+      for (Location location : locations) {
+        if (busy.overlaps(location)) {
+          throw Failure.REFUSED.because(
+              "The location %s overlaps a directory that is still being %s; try again shortly",
+              location, intent.action().participle());
+        }
+      }
+    }
+  }
+
+  /** The intent takes effect if the transaction commits. */
+  long onCommit(Transaction transaction, Intent intent) {
+    return store.insert(transaction, intent);
+  }
+
+  /**
+   * Commits the intent at once, unless it overlaps another. Follow with {@link #cancelOnCommit}.
+   */
+  long now(Intent intent) {
+    return postgres.writeAside(
+        aside -> {
+          // Only these short transactions take the lock, and they wait for nothing else.
+          aside.lock(AdvisoryLock.FILE_INTENTS, 0);
+          checkFree(aside, intent.locations(), ANY);
+          return store.insert(aside, intent);
+        });
+  }
+
+  /** Keeps other servers off the intent until the transaction ends, and for good if it commits. */
+  void cancelOnCommit(Transaction transaction, long id) {
+    if (!store.delete(transaction, id)) {
+      throw Failure.UNAVAILABLE.because(
+          "The server stalled before it moved the directory, and nothing changed; try again");
+    }
+  }
+
+  void finishAbandoned() {
+    postgres.autocommit(store::due).forEach(id -> finish(id, false));
+  }
+
+  /**
+   * Carries the intent out, if it still exists, and returns what stopped it. Unfinished work is
+   * tried again later, except for a deletion that the storage has refused.
+   *
+   * @param wait whether to wait for another server that is at it
+   */
+  Optional<MetastoreException> finish(long id, boolean wait) {
+    Optional<MetastoreException> failure;
+    try {
+      failure =
+          postgres.write(
+              transaction ->
+                  store
+                      .lock(transaction, id, wait)
+                      .flatMap(intent -> finish(transaction, id, intent)));
+    } catch (MetastoreException e) {
+      failure = Optional.of(e);
+    }
+    failure.ifPresent(e -> LOG.warn("File intent {} did not finish: {}", id, e.getMessage()));
+    return failure;
+  }
+
+  private Optional<MetastoreException> finish(Transaction transaction, long id, Intent intent) {
+    try {
+      switch (intent.action()) {
+        case DELETE -> delete(intent);
+        case DELETE_IF_EMPTY ->
+            forEachAllowed(intent, intent.directories(), Storage::deleteIfEmpty);
+        case EMPTY -> empty(intent);
+        case MOVE_BACK -> moveBack(intent);
+      }
+    } catch (MetastoreException e) {
+      if (e.failure() == Failure.REFUSED && intent.action() != Action.MOVE_BACK) {
+        store.delete(transaction, id);
+      } else {
+        store.postpone(transaction, id, e.getMessage());
+      }
+      return Optional.of(e);
+    }
+    store.delete(transaction, id);
+    return Optional.empty();
+  }
+
+  private void delete(Intent intent) {
+    forEachAllowed(
+        intent,
+        intent.directories(),
+        (storage, directory) -> Trees.discard(storage, directory, intent.purge()));
+    Location stopAt = intent.pruneBelow();
+    if (stopAt != null) {
+      List<Location> parents = intent.directories().stream().map(Location::parent).toList();
+      forEachAllowed(
+          intent, parents, (storage, parent) -> Trees.prune(storage, parent, stopAt, roots));
+    }
+  }
+
+  private void empty(Intent intent) {
+    Set<Long> seen = new HashSet<>(intent.fingerprints());
+    fileSystems.forEach(
+        intent.caller(),
+        intent.directories(),
+        "empty",
+        (storage, directory) -> {
+          if (storage.status(directory).filter(Storage.Entry::directory).isPresent()) {
+            Trees.empty(storage, directory, seen, intent.purge());
+            // On an object store, a directory without a marker goes with its last file.
+            storage.makeDirectory(directory);
+          }
+        });
+  }
+
+  private void moveBack(Intent intent) {
+    Map<Location, Location> destinations = new HashMap<>();
+    for (int i = 0; i < intent.directories().size(); i++) {
+      destinations.put(intent.directories().get(i), intent.destinations().get(i));
+    }
+    fileSystems.forEach(
+        intent.caller(),
+        intent.directories(),
+        "restore",
+        (storage, source) ->
+            Trees.moveBack(storage, source, requireNonNull(destinations.get(source))));
+  }
+
+  /** As in stock, a directory that may not be deleted stays, and the others still go. */
+  private void forEachAllowed(
+      Intent intent, List<Location> directories, Storage.Operation operation) {
+    fileSystems.forEach(
+        intent.caller(),
+        directories,
+        "delete",
+        (storage, directory) -> {
+          try {
+            operation.run(storage, directory);
+          } catch (IOException | IllegalArgumentException e) {
+            if (!storage.isRefusal(e)) {
+              throw e;
+            }
+            LOG.warn("{} could not be deleted, and stays: {}", directory, e.toString());
+          }
+        });
+  }
+}

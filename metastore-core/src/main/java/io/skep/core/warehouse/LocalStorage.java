@@ -1,0 +1,260 @@
+package io.skep.core.warehouse;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+
+import io.skep.core.model.Caller;
+import java.io.IOException;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This machine's files, as the server's own user. Hadoop's local file system is avoided: it starts
+ * a process for each new directory, and follows links when it moves a tree across disks.
+ */
+final class LocalStorage implements Storage {
+  private static final int MAKE_ATTEMPTS = 5;
+
+  private final Caller caller;
+  private final boolean trashEnabled;
+
+  LocalStorage(Caller caller, boolean trashEnabled) {
+    this.caller = caller;
+    this.trashEnabled = trashEnabled;
+  }
+
+  /** The location with its links resolved, if it exists. */
+  static Location real(Location location) {
+    try {
+      return location.withPath(path(location).toRealPath().toString());
+    } catch (IOException | InvalidPathException e) {
+      return location;
+    }
+  }
+
+  @Override
+  public Optional<Entry> status(Location location) throws IOException {
+    Path path = path(location);
+    return Files.exists(path)
+        ? Optional.of(entry(location, Files.readAttributes(path, BasicFileAttributes.class)))
+        : Optional.empty();
+  }
+
+  @Override
+  public List<Entry> list(Location directory) throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    if (Files.isDirectory(path(directory))) {
+      try (DirectoryStream<Path> children = Files.newDirectoryStream(path(directory))) {
+        for (Path child : children) {
+          entries.add(
+              entry(
+                  directory.child(child.getFileName().toString()),
+                  Files.readAttributes(child, BasicFileAttributes.class, NOFOLLOW_LINKS)));
+        }
+      }
+    }
+    return entries;
+  }
+
+  @Override
+  public DirectorySummary summarize(Location directory) throws IOException {
+    Counter counter = new Counter(path(directory));
+    Files.walkFileTree(
+        path(directory), Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, counter);
+    return counter.summary;
+  }
+
+  @Override
+  public boolean makeDirectory(Location directory) throws IOException {
+    Path path = path(directory);
+    for (int attempt = 1; ; attempt++) {
+      try {
+        Files.createDirectory(path);
+        return true;
+      } catch (FileAlreadyExistsException e) {
+        if (Files.isDirectory(path)) {
+          return false;
+        }
+        throw new FileAlreadyExistsException(path.toString(), null, "a file is in the way");
+      } catch (NoSuchFileException e) {
+        // The drop of a neighbouring partition may prune the parent again at any moment.
+        if (attempt == MAKE_ATTEMPTS) {
+          throw e;
+        }
+        makeDirectory(directory.parent());
+      }
+    }
+  }
+
+  @Override
+  public void rename(Location source, Location destination) throws IOException {
+    makeDirectory(destination.parent());
+    if (Files.exists(path(destination), NOFOLLOW_LINKS)) {
+      throw new FileAlreadyExistsException(destination.path(), null, "it already exists");
+    }
+    Files.move(path(source), path(destination), ATOMIC_MOVE);
+  }
+
+  @Override
+  public boolean renamesAtomically() {
+    return true;
+  }
+
+  @Override
+  public void delete(Location location) throws IOException {
+    Files.walkFileTree(path(location), new Remover());
+  }
+
+  /** Uses Hadoop's layout, so that {@code hadoop fs -expunge} empties it. */
+  @Override
+  public boolean moveToTrash(Location location) throws IOException {
+    if (!trashEnabled || !Files.exists(path(location), NOFOLLOW_LINKS)) {
+      return false;
+    }
+    String wanted = System.getProperty("user.home") + "/.Trash/Current" + location.path();
+    Location target = location.withPath(wanted);
+    for (long now = System.currentTimeMillis(); Files.exists(path(target), NOFOLLOW_LINKS); now++) {
+      target = location.withPath(wanted + now);
+    }
+    try {
+      rename(location, target);
+    } catch (AtomicMoveNotSupportedException otherDisk) {
+      copy(path(location), path(target));
+      delete(location);
+    }
+    return true;
+  }
+
+  @Override
+  public boolean deleteIfEmpty(Location directory) throws IOException {
+    Path path = path(directory);
+    if (!Files.isDirectory(path, NOFOLLOW_LINKS)) {
+      return !Files.exists(path, NOFOLLOW_LINKS);
+    }
+    try {
+      Files.deleteIfExists(path);
+      return true;
+    } catch (DirectoryNotEmptyException e) {
+      return false;
+    }
+  }
+
+  /** A named caller is judged by the permission bits, as in stock. */
+  @Override
+  public boolean mayWrite(Location directory) throws IOException {
+    Path path = path(directory);
+    if (!Files.exists(path)) {
+      return true;
+    }
+    if (caller.user().isEmpty()) {
+      return Files.isWritable(path);
+    }
+    PosixFileAttributes attributes = Files.readAttributes(path, PosixFileAttributes.class);
+    PosixFilePermission needed = PosixFilePermission.OTHERS_WRITE;
+    if (attributes.owner().getName().equals(caller.claimedUser())) {
+      needed = PosixFilePermission.OWNER_WRITE;
+    } else if (caller.groups().contains(attributes.group().getName())) {
+      needed = PosixFilePermission.GROUP_WRITE;
+    }
+    return attributes.permissions().contains(needed);
+  }
+
+  @Override
+  public boolean isRefusal(Exception failure) {
+    return true;
+  }
+
+  private static void copy(Path source, Path target) throws IOException {
+    try (Stream<Path> tree = Files.walk(source)) {
+      for (Path each : tree.toList()) {
+        Files.copy(each, target.resolve(source.relativize(each)), NOFOLLOW_LINKS, COPY_ATTRIBUTES);
+      }
+    }
+  }
+
+  private static Path path(Location location) {
+    return Path.of(location.path());
+  }
+
+  private static Entry entry(Location location, BasicFileAttributes attributes) {
+    return new Entry(
+        location,
+        attributes.isDirectory(),
+        attributes.size(),
+        attributes.lastModifiedTime().toMillis());
+  }
+
+  /** Passes over files that vanish during the walk. */
+  private static class Walker extends SimpleFileVisitor<Path> {
+    @Override
+    public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
+      if (failure instanceof NoSuchFileException) {
+        return FileVisitResult.CONTINUE;
+      }
+      throw failure;
+    }
+  }
+
+  private static final class Counter extends Walker {
+    private final Path top;
+    private DirectorySummary summary = DirectorySummary.EMPTY;
+
+    Counter(Path top) {
+      this.top = top;
+    }
+
+    @Override
+    public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
+      return isHidden(directory) ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
+    }
+
+    @Override
+    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+      if (!isHidden(file)) {
+        summary = summary.plusFile(attributes.size(), false);
+      }
+      return FileVisitResult.CONTINUE;
+    }
+
+    private boolean isHidden(Path path) {
+      return !path.equals(top) && DirectorySummary.isHidden(path.getFileName().toString());
+    }
+  }
+
+  private static final class Remover extends Walker {
+    @Override
+    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+      Files.deleteIfExists(file);
+      return FileVisitResult.CONTINUE;
+    }
+
+    @Override
+    public FileVisitResult postVisitDirectory(Path directory, @Nullable IOException failure)
+        throws IOException {
+      if (failure != null) {
+        throw failure;
+      }
+      Files.deleteIfExists(directory);
+      return FileVisitResult.CONTINUE;
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.skep.core.warehouse;
+
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** The warehouse's root directories, which complete partial locations and are never deleted. */
+final class Roots {
+  private final Location managed;
+  private final Optional<Location> external;
+
+  Roots(Settings settings, HadoopSettings hadoop) {
+    Location root = configured(settings.text(Setting.WAREHOUSE));
+    this.managed = complete(root, Location.parse(hadoop.get("fs.defaultFS").orElse("file:/")));
+    this.external =
+        settings
+            .optional(Setting.EXTERNAL_WAREHOUSE)
+            .map(text -> complete(configured(text), managed));
+  }
+
+  Location managed() {
+    return managed;
+  }
+
+  Optional<Location> external() {
+    return external;
+  }
+
+  List<Location> all() {
+    return List.of(managed, external.orElse(managed));
+  }
+
+  /** Fills in a missing scheme or authority. */
+  Location resolve(String text) {
+    return complete(Location.parse(text), managed);
+  }
+
+  /** Whether deleting the directory would take a file system's root or a warehouse with it. */
+  boolean protects(Location directory) {
+    return directory.isRoot() || all().stream().anyMatch(root -> mayHold(directory, root));
+  }
+
+  private static boolean mayHold(Location directory, Location root) {
+    if (directory.isLocal() && root.isLocal()) {
+      return root.isWithin(directory)
+          || LocalStorage.real(root).isWithin(LocalStorage.real(directory));
+    }
+    // A name node answers to many names, so on HDFS the path alone decides.
+    boolean hdfs = directory.scheme().equals("hdfs") && root.scheme().equals("hdfs");
+    return root.isWithin(hdfs ? root.withPath(directory.path()) : directory);
+  }
+
+  private static Location configured(String text) {
+    boolean relative = !text.startsWith("/") && !text.contains(":");
+    return Location.parse(relative ? Path.of(text).toAbsolutePath().toString() : text);
+  }
+
+  private static Location complete(Location location, Location base) {
+    String scheme = location.scheme().isEmpty() ? base.scheme() : location.scheme();
+    boolean inherits = location.authority().isEmpty() && scheme.equals(base.scheme());
+    return new Location(
+        scheme, inherits ? base.authority() : location.authority(), location.path());
+  }
+}

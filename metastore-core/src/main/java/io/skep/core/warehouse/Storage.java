@@ -1,0 +1,48 @@
+package io.skep.core.warehouse;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** One file system, as one user. */
+interface Storage {
+  /** A file or a directory. A symbolic link inside a directory counts as a file. */
+  record Entry(Location location, boolean directory, long length, long modified) {}
+
+  /** Work on one location. */
+  @FunctionalInterface
+  interface Operation {
+    void run(Storage storage, Location location) throws IOException;
+  }
+
+  Optional<Entry> status(Location location) throws IOException;
+
+  /** Nothing, unless the location is a directory. */
+  List<Entry> list(Location directory) throws IOException;
+
+  DirectorySummary summarize(Location directory) throws IOException;
+
+  /** Makes the directory and its parents. False if it was there. */
+  boolean makeDirectory(Location directory) throws IOException;
+
+  /** Makes the destination's parents. Fails if the destination exists. */
+  void rename(Location from, Location to) throws IOException;
+
+  /** False where a rename copies each file and then deletes it. */
+  boolean renamesAtomically();
+
+  /** Deletes a file or a whole tree, if it exists. */
+  void delete(Location location) throws IOException;
+
+  /** False if the trash is turned off. */
+  boolean moveToTrash(Location location) throws IOException;
+
+  /** Whether the directory is now gone. A file, or a directory that holds any, stays. */
+  boolean deleteIfEmpty(Location directory) throws IOException;
+
+  /** True for a directory that is missing. */
+  boolean mayWrite(Location directory) throws IOException;
+
+  /** Whether the storage answered "no", as opposed to giving no answer. */
+  boolean isRefusal(Exception failure);
+}

@@ -1,0 +1,117 @@
+package io.skep.core.warehouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.skep.core.warehouse.Storage.Entry;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Work on whole directory trees. Each method can be cut short at any point and run again. */
+final class Trees {
+  private static final Logger LOG = LoggerFactory.getLogger(Trees.class);
+
+  /** An HDFS encryption zone keeps its trash inside itself. */
+  private static final String TRASH = ".Trash";
+
+  private Trees() {}
+
+  /** As in stock, what the trash will not take is deleted: a new table must not inherit it. */
+  static void discard(Storage storage, Location location, boolean purge) throws IOException {
+    try {
+      if (!purge && storage.moveToTrash(location)) {
+        return;
+      }
+    } catch (IOException e) {
+      if (!storage.isRefusal(e)
+          && !(e.getCause() instanceof IOException cause && storage.isRefusal(cause))) {
+        throw e;
+      }
+      LOG.warn("The trash did not take {}, so it is deleted instead: {}", location, e.toString());
+    }
+    storage.delete(location);
+  }
+
+  /** Removes the directory and then its parents, for as long as they are empty. */
+  static void prune(Storage storage, Location directory, Location stopAt, Roots roots)
+      throws IOException {
+    Location next = directory;
+    while (!stopAt.isWithin(next)
+        && next.isWithin(stopAt)
+        && !roots.protects(next)
+        && storage.deleteIfEmpty(next)) {
+      next = next.parent();
+    }
+  }
+
+  /** Notes everything below the directory, for {@link #empty}. */
+  static void fingerprint(Storage storage, Location directory, Collection<Long> found)
+      throws IOException {
+    for (Entry entry : storage.list(directory)) {
+      if (!entry.location().name().equals(TRASH)) {
+        found.add(fingerprint(entry));
+        if (entry.directory()) {
+          fingerprint(storage, entry.location(), found);
+        }
+      }
+    }
+  }
+
+  /** Discards what {@link #fingerprint} saw. Files that were added or rewritten since stay. */
+  static void empty(Storage storage, Location directory, Set<Long> seen, boolean purge)
+      throws IOException {
+    for (Entry entry : storage.list(directory)) {
+      if (!seen.contains(fingerprint(entry))) {
+        continue;
+      }
+      if (entry.directory()) {
+        empty(storage, entry.location(), seen, purge);
+        storage.deleteIfEmpty(entry.location());
+      } else {
+        discard(storage, entry.location(), purge);
+      }
+    }
+  }
+
+  /**
+   * Undoes a rename that may not have begun, or have stopped halfway, or whose source an engine has
+   * made again since. It deletes nothing but the second copies that an object store leaves.
+   */
+  static void moveBack(Storage storage, Location source, Location destination) throws IOException {
+    Optional<Entry> moved = storage.status(destination);
+    if (moved.isEmpty()) {
+      return;
+    }
+    Optional<Entry> stayed = storage.status(source);
+    if (stayed.isEmpty()) {
+      storage.rename(destination, source);
+    } else if (moved.get().directory() && stayed.get().directory()) {
+      for (Entry child : storage.list(destination)) {
+        Location home = source.child(child.location().name());
+        // A link to a directory is listed as a file, and must not be followed.
+        if (child.directory() || storage.status(home).filter(Entry::directory).isEmpty()) {
+          moveBack(storage, home, child.location());
+        }
+      }
+      storage.deleteIfEmpty(destination);
+    } else if (!storage.renamesAtomically() && isCopy(moved.get(), stayed.get())) {
+      storage.delete(destination);
+    } else {
+      LOG.warn("{} stays where it is, because {} has been written since", destination, source);
+    }
+  }
+
+  private static boolean isCopy(Entry first, Entry second) {
+    return !first.directory() && !second.directory() && first.length() == second.length();
+  }
+
+  private static long fingerprint(Entry entry) {
+    String version = entry.directory() ? "" : entry.length() + ":" + entry.modified();
+    UUID hash = UUID.nameUUIDFromBytes((entry.location().key() + version).getBytes(UTF_8));
+    return hash.getMostSignificantBits() ^ hash.getLeastSignificantBits();
+  }
+}

@@ -1,0 +1,202 @@
+package io.skep.core.warehouse;
+
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.sql.Postgres;
+import io.skep.core.sql.Transaction;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps directories in step with the metadata, although files know no transactions. */
+public final class Warehouse implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Warehouse.class);
+  private static final int RESTARTS = 5;
+
+  private final Postgres postgres;
+  private final Roots roots;
+  private final FileSystems fileSystems;
+  private final Intents intents;
+  private final FileChanges.Context context;
+
+  /** Touches no storage. */
+  public Warehouse(Postgres postgres, Settings settings) {
+    HadoopSettings hadoop = new HadoopSettings(settings.hadoop(), System.getenv("HADOOP_CONF_DIR"));
+    this.postgres = postgres;
+    this.roots = new Roots(settings, hadoop);
+    this.fileSystems = new FileSystems(settings, hadoop, roots);
+    this.intents = new Intents(postgres, fileSystems, roots);
+    this.context =
+        new FileChanges.Context(roots, fileSystems, intents, settings.flag(Setting.STORAGE_CHECKS));
+  }
+
+  /**
+   * The form in which stock stores a location, such as {@code file:/a/b}. A missing scheme or
+   * authority is the warehouse's. Touches no storage, and refuses a malformed location.
+   */
+  public String qualify(String location) {
+    return spell(roots.resolve(location));
+  }
+
+  public String root() {
+    return spell(roots.managed());
+  }
+
+  /** The root of external tables, which is {@link #root} unless it has its own setting. */
+  public String externalRoot() {
+    return spell(roots.external().orElse(roots.managed()));
+  }
+
+  public boolean hasExternalRoot() {
+    return roots.external().isPresent();
+  }
+
+  /**
+   * As {@link Postgres#write}, for work that also changes files. When this returns, the deletions
+   * are done; when it fails, the moves are undone. What storage does not allow just then is left to
+   * {@link #resume}.
+   */
+  public <T> T write(Caller caller, BiFunction<Transaction, FileChanges, T> work) {
+    for (int restart = 0; restart <= RESTARTS; restart++) {
+      Write<T> write = new Write<>(caller, work);
+      T result;
+      try {
+        result = postgres.write(write::attempt);
+      } catch (MovesToUndo e) {
+        write.failed(e);
+        continue;
+      } catch (RuntimeException e) {
+        write.failed(e);
+        throw e;
+      }
+      write.committed();
+      return result;
+    }
+    throw Failure.UNAVAILABLE.because("The call kept colliding with others, and nothing changed");
+  }
+
+  /** Counts the files of each location. One that cannot be reached or read is left out. */
+  public Map<String, DirectorySummary> summarize(Caller caller, Collection<String> locations) {
+    Map<String, Location> resolved = new HashMap<>();
+    for (String location : locations) {
+      try {
+        resolved.put(location, roots.resolve(location));
+      } catch (MetastoreException e) {
+        LOG.debug("No file statistics: {}", e.getMessage());
+      }
+    }
+    Map<Location, DirectorySummary> counted = new ConcurrentHashMap<>();
+    fileSystems.forEachReachable(
+        caller,
+        resolved.values(),
+        "list",
+        (storage, directory) -> {
+          try {
+            counted.put(directory, storage.summarize(directory));
+          } catch (IOException | IllegalArgumentException e) {
+            if (!storage.isRefusal(e)) {
+              throw e;
+            }
+            LOG.debug("No file statistics for {}", directory, e);
+          }
+        });
+    Map<String, DirectorySummary> summaries = new HashMap<>();
+    resolved.forEach(
+        (text, location) -> summaries.compute(text, (key, none) -> counted.get(location)));
+    return summaries;
+  }
+
+  public boolean exists(Caller caller, String location) {
+    AtomicBoolean found = new AtomicBoolean();
+    read(caller, location, (storage, place) -> found.set(storage.status(place).isPresent()));
+    return found.get();
+  }
+
+  /** Whether nothing lies below the location, hidden files included. True if it is missing. */
+  public boolean isEmpty(Caller caller, String location) {
+    AtomicBoolean empty = new AtomicBoolean();
+    read(caller, location, (storage, place) -> empty.set(storage.list(place).isEmpty()));
+    return empty.get();
+  }
+
+  /** Finishes the work that crashed servers and failed storage left. Call it every few seconds. */
+  public void resume() {
+    fileSystems.closeIdleClients();
+    intents.finishAbandoned();
+  }
+
+  @Override
+  public void close() {
+    fileSystems.close();
+  }
+
+  private void read(Caller caller, String location, Storage.Operation operation) {
+    fileSystems.forEach(caller, List.of(roots.resolve(location)), "read", operation);
+  }
+
+  /** Stock drops the host of a {@code file:} location. */
+  private static String spell(Location location) {
+    return location.scheme().equals("file") ? "file:" + location.path() : location.toString();
+  }
+
+  /** Ends a repeated attempt, so that the last one's moves can be undone with no locks held. */
+  private static final class MovesToUndo extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  /** One call of {@link Postgres#write}, which may make several attempts. */
+  private final class Write<T> {
+    private final Caller caller;
+    private final BiFunction<Transaction, FileChanges, T> work;
+    private @Nullable FileChanges latest;
+
+    Write(Caller caller, BiFunction<Transaction, FileChanges, T> work) {
+      this.caller = caller;
+      this.work = work;
+    }
+
+    T attempt(Transaction transaction) {
+      if (latest != null) {
+        latest.removeNewDirectories();
+        if (latest.hasMoves()) {
+          throw new MovesToUndo();
+        }
+      }
+      FileChanges changes = new FileChanges(context, caller, transaction);
+      latest = changes;
+      try {
+        return work.apply(transaction, changes);
+      } catch (RuntimeException e) {
+        // Before the rollback, while rivals for the same names still wait.
+        changes.removeNewDirectories();
+        throw e;
+      }
+    }
+
+    void committed() {
+      if (latest != null) {
+        latest.complete();
+      }
+    }
+
+    void failed(RuntimeException cause) {
+      if (latest != null) {
+        latest.undoMoves();
+        if (!(cause instanceof MetastoreException e && e.failure() == Failure.OUTCOME_UNKNOWN)) {
+          latest.removeNewDirectories();
+        }
+      }
+    }
+  }
+}
