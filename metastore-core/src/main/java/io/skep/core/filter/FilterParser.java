@@ -1,0 +1,247 @@
+package io.skep.core.filter;
+
+import io.skep.core.filter.Filter.Comparison;
+import io.skep.core.filter.FilterLexer.Token;
+import io.skep.core.filter.FilterLexer.TokenType;
+import io.skep.core.filter.Literal.Kind;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Reads the grammar in docs/filters.md. Keywords are not reserved: a key may be named date. */
+final class FilterParser {
+  static final int MAX_DEPTH = 1_000;
+
+  private static final Map<String, Operator> OPERATORS =
+      Map.of(
+          "=", Operator.EQUAL,
+          "==", Operator.EQUAL,
+          "!=", Operator.NOT_EQUAL,
+          "<>", Operator.NOT_EQUAL,
+          "<", Operator.LESS,
+          "<=", Operator.LESS_OR_EQUAL,
+          ">", Operator.GREATER,
+          ">=", Operator.GREATER_OR_EQUAL);
+
+  private final FilterLexer lexer;
+  private final List<Token> ahead = new ArrayList<>();
+
+  FilterParser(String text) {
+    this.lexer = new FilterLexer(text);
+  }
+
+  Filter parse() {
+    Filter filter = disjunction(0);
+    if (peek(0).type() != TokenType.END) {
+      throw expected("AND, OR or the end");
+    }
+    return filter;
+  }
+
+  private Filter disjunction(int depth) {
+    List<Filter> alternatives = new ArrayList<>();
+    do {
+      List<Filter> terms = new ArrayList<>();
+      do {
+        terms.add(term(depth));
+      } while (accept("and"));
+      alternatives.add(Filter.all(terms));
+    } while (accept("or"));
+    return Filter.any(alternatives);
+  }
+
+  private Filter term(int depth) {
+    if (depth > MAX_DEPTH) {
+      throw FilterLexer.malformed(
+          peek(0).position(), "parentheses are nested more than " + MAX_DEPTH + " deep");
+    }
+    if (peek(0).is("not") && peek(1).is("(")) {
+      take();
+      return term(depth).negate();
+    }
+    if (!accept("(")) {
+      return atLiteral() ? reversedComparison() : testOf(key());
+    }
+    if (peek(0).is("struct") && peek(1).is("(")) {
+      return structIn();
+    }
+    if (peek(1).is(")")) {
+      String key = key();
+      take();
+      return testOf(key);
+    }
+    Filter inner = disjunction(depth + 1);
+    expect(")");
+    return inner;
+  }
+
+  private Filter testOf(String key) {
+    if (accept("is")) {
+      boolean negated = accept("not");
+      expect("null");
+      return new Filter.IsNull(key, negated);
+    }
+    if (accept("not")) {
+      return keywordTest(key).negate();
+    }
+    return peek(0).type() == TokenType.SYMBOL
+        ? new Comparison(key, operator(), literal())
+        : keywordTest(key);
+  }
+
+  private Filter keywordTest(String key) {
+    if (accept("like")) {
+      if (peek(0).type() != TokenType.STRING) {
+        throw expected("a quoted pattern");
+      }
+      return new Filter.Like(key, take().text(), false);
+    }
+    if (accept("in")) {
+      return Filter.any(list(() -> new Comparison(key, Operator.EQUAL, literal())));
+    }
+    if (!accept("between")) {
+      throw expected("a comparison, LIKE, IN, BETWEEN or IS");
+    }
+    Filter low = new Comparison(key, Operator.GREATER_OR_EQUAL, literal());
+    expect("and");
+    return Filter.all(List.of(low, new Comparison(key, Operator.LESS_OR_EQUAL, literal())));
+  }
+
+  private Filter reversedComparison() {
+    Literal literal = literal();
+    Operator operator = operator();
+    return new Comparison(key(), operator.mirror(), literal);
+  }
+
+  private Filter structIn() {
+    expect("struct");
+    List<String> keys = list(this::key);
+    expect(")");
+    boolean negated = accept("not");
+    expect("in");
+    Filter rows = Filter.any(list(() -> structRow(keys)));
+    return negated ? rows.negate() : rows;
+  }
+
+  private Filter structRow(List<String> keys) {
+    int position = peek(0).position();
+    accept("const");
+    expect("struct");
+    List<Literal> values = list(this::literal);
+    if (values.size() != keys.size()) {
+      throw FilterLexer.malformed(
+          position, "the struct has " + values.size() + " values for " + keys.size() + " keys");
+    }
+    List<Filter> equalities = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i++) {
+      equalities.add(new Comparison(keys.get(i), Operator.EQUAL, values.get(i)));
+    }
+    return Filter.all(equalities);
+  }
+
+  private <T> List<T> list(Supplier<T> element) {
+    List<T> elements = new ArrayList<>();
+    expect("(");
+    do {
+      elements.add(element.get());
+    } while (accept(","));
+    expect(")");
+    return elements;
+  }
+
+  private String key() {
+    if (!isName(peek(0))) {
+      throw expected("a key");
+    }
+    return take().text();
+  }
+
+  private Operator operator() {
+    Operator operator = peek(0).type() == TokenType.SYMBOL ? OPERATORS.get(peek(0).text()) : null;
+    if (operator == null) {
+      throw expected("one of = != <> < <= > >=");
+    }
+    take();
+    return operator;
+  }
+
+  private boolean atLiteral() {
+    return !isName(peek(0)) || atTypedTime() || (atBoolean() && isName(peek(2)));
+  }
+
+  private boolean atTypedTime() {
+    return (peek(0).is("date") || peek(0).is("timestamp"))
+        && (peek(1).type() == TokenType.STRING || peek(1).type() == TokenType.TIME);
+  }
+
+  private boolean atBoolean() {
+    return peek(0).is("true") || peek(0).is("false");
+  }
+
+  private Literal literal() {
+    int position = peek(0).position();
+    if (atBoolean()) {
+      return new Literal(Kind.BOOLEAN, take().text(), position);
+    }
+    if (atTypedTime()) {
+      take();
+      return time(take().text(), position);
+    }
+    if (peek(0).is("-") && peek(1).type() == TokenType.NUMBER) {
+      take();
+      return new Literal(Kind.NUMBER, "-" + take().text(), position);
+    }
+    return switch (peek(0).type()) {
+      case STRING -> new Literal(Kind.TEXT, take().text(), position);
+      case NUMBER -> new Literal(Kind.NUMBER, take().text(), position);
+      case TIME -> time(take().text(), position);
+      default -> throw expected("a literal");
+    };
+  }
+
+  private static Literal time(String text, int position) {
+    if (KeyType.TIMESTAMP.sortKey(text) == null) {
+      throw FilterLexer.malformed(position, Names.abbreviate(text) + " is not a date or time");
+    }
+    return new Literal(Kind.TIME, text, position);
+  }
+
+  private static boolean isName(Token token) {
+    return token.type() == TokenType.WORD || token.type() == TokenType.QUOTED_NAME;
+  }
+
+  private void expect(String wordOrSymbol) {
+    if (!accept(wordOrSymbol)) {
+      throw expected("'" + wordOrSymbol + "'");
+    }
+  }
+
+  private boolean accept(String wordOrSymbol) {
+    boolean found = peek(0).is(wordOrSymbol);
+    if (found) {
+      take();
+    }
+    return found;
+  }
+
+  private Token peek(int distance) {
+    while (ahead.size() <= distance) {
+      ahead.add(lexer.next());
+    }
+    return ahead.get(distance);
+  }
+
+  private Token take() {
+    return ahead.isEmpty() ? lexer.next() : ahead.remove(0);
+  }
+
+  private MetastoreException expected(String what) {
+    Token found = peek(0);
+    String shown =
+        found.type() == TokenType.END ? "the end" : "'" + Names.abbreviate(found.text()) + "'";
+    return FilterLexer.malformed(found.position(), "expected " + what + " but found " + shown);
+  }
+}

@@ -1,0 +1,50 @@
+package io.skep.core.filter;
+
+import io.skep.core.model.Failure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An object from a Kryo stream: its class's name, and its fields as {@link KryoLayouts} has them.
+ */
+final class KryoObject {
+  private final String className;
+  private final List<@Nullable Object> fields;
+
+  KryoObject(String className, List<@Nullable Object> fields) {
+    this.className = className;
+    this.fields = fields;
+  }
+
+  /** Refuses a value that is not what Hive would have put in its place. */
+  static <T> T as(Class<T> type, @Nullable Object value) {
+    if (value == null || !type.isInstance(value)) {
+      throw Failure.REFUSED.because("The partition expression holds an object out of its place");
+    }
+    return type.cast(value);
+  }
+
+  String className() {
+    return className;
+  }
+
+  boolean is(String name) {
+    return className.equals(name);
+  }
+
+  @Nullable Object field(int index) {
+    return fields.get(index);
+  }
+
+  <T> T field(int index, Class<T> type) {
+    return as(type, fields.get(index));
+  }
+
+  int intField(int index) {
+    return field(index, Number.class).intValue();
+  }
+
+  <T> T lastField(Class<T> type) {
+    return as(type, fields.isEmpty() ? null : fields.get(fields.size() - 1));
+  }
+}

@@ -1,0 +1,106 @@
+package io.skep.core.filter;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import io.skep.core.model.Names;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns the pattern languages that Hive's clients speak into PostgreSQL's. */
+final class Patterns {
+  /** Keeps PostgreSQL far from the point where it calls an expression too complex. */
+  static final int MAX_REGEX_LENGTH = 256;
+
+  private static final String REGEX_SYMBOLS = "\\*+?|()[]{}^$";
+
+  /** Escapes, brackets and groups that RE2 and PostgreSQL read alike. No counted repetition. */
+  private static final Pattern PORTABLE_REGEX =
+      Pattern.compile(
+          "\\^?(?:(?:\\\\[[:punct:]dswDSW]"
+              + "|\\[\\^?(?:\\w-\\w|[^\\[\\]\\\\^-]|\\\\[[:punct:]])+-?\\]"
+              + "|[^\\\\*+?|()\\[\\]{}^$]|\\))[*+?]?|\\((?:\\?:)?|\\|)*\\$?");
+
+  private Patterns() {}
+
+  /** A LIKE pattern as sent, but for a last, lone backslash, which PostgreSQL would refuse. */
+  static String sql(String pattern) {
+    int backslashes = 0;
+    while (backslashes < pattern.length()
+        && pattern.charAt(pattern.length() - 1 - backslashes) == '\\') {
+      backslashes++;
+    }
+    return backslashes % 2 == 0 ? pattern : pattern + "\\";
+  }
+
+  /**
+   * The LIKE pattern for text in which only {@code .} and {@code .*} are wildcards.
+   *
+   * @param escapes whether a backslash makes the next character plain
+   */
+  static String dotted(String pattern, boolean escapes) {
+    StringBuilder like = new StringBuilder();
+    int i = 0;
+    while (i < pattern.length()) {
+      char next = pattern.charAt(i++);
+      if (next == '.') {
+        boolean many = pattern.startsWith("*", i);
+        like.append(many ? '%' : '_');
+        i += many ? 1 : 0;
+      } else {
+        char plain = next == '\\' && escapes && i < pattern.length() ? pattern.charAt(i++) : next;
+        like.append("%_\\".indexOf(plain) < 0 ? "" : "\\").append(plain);
+      }
+    }
+    return like.toString();
+  }
+
+  /** Whether, as a regular expression, the pattern needs more than {@link #dotted} knows. */
+  static boolean needsRegex(String pattern) {
+    String rest = pattern.replace("\\\\", "").replace("\\.*", "*").replace(".*", "");
+    return rest.replace("\\.", "").chars().anyMatch(next -> REGEX_SYMBOLS.indexOf(next) >= 0);
+  }
+
+  /** Why the pattern may not be given to {@link #wholeMatch}, if so. */
+  static Optional<String> regexProblem(String pattern) {
+    if (pattern.length() > MAX_REGEX_LENGTH) {
+      return Optional.of("it is longer than " + MAX_REGEX_LENGTH + " characters");
+    }
+    // First, since RE2 would expand counted repetitions.
+    if (!PORTABLE_REGEX.matches(pattern)) {
+      return Optional.of("only . * + ? | ( ) [ ] and escapes are allowed, each in its place");
+    }
+    try {
+      Pattern.compile(pattern);
+      return Optional.empty();
+    } catch (PatternSyntaxException e) {
+      return Optional.of(Names.abbreviate(e.getDescription()));
+    }
+  }
+
+  static String wholeMatch(String regex) {
+    return "^(?:" + regex + ")$";
+  }
+
+  /** The pattern's start, up to the first of the symbols. */
+  static String prefix(String pattern, String symbols) {
+    int end = 0;
+    while (end < pattern.length() && symbols.indexOf(pattern.charAt(end)) < 0) {
+      end++;
+    }
+    return pattern.substring(0, end);
+  }
+
+  /** A range that holds every text with the prefix. Unlike LIKE, any plan can index it. */
+  static Condition startingWith(String column, String prefix) {
+    if (prefix.isEmpty()) {
+      return Condition.all(List.of());
+    }
+    int last = prefix.codePointBefore(prefix.length());
+    if (last == Character.MAX_CODE_POINT || last == Character.MIN_SURROGATE - 1) {
+      return Condition.of(column + " >= ?", prefix);
+    }
+    String head = prefix.substring(0, prefix.length() - Character.charCount(last));
+    return Condition.of(
+        column + " >= ? AND " + column + " < ?", prefix, head + Character.toString(last + 1));
+  }
+}
