@@ -51,9 +51,13 @@ public record Settings(Map<Setting, String> values, Map<String, String> hadoop) 
     return Integer.parseInt(text(setting));
   }
 
-  /** Reads stock's notation: a number and a unit, seconds if there is none. */
   public Duration duration(Setting setting) {
-    Matcher parts = DURATION.matcher(text(setting).toLowerCase(Locale.ROOT));
+    return parseDuration(text(setting));
+  }
+
+  /** Reads stock's notation: a number and a unit, seconds if there is none. */
+  public static Duration parseDuration(String text) {
+    Matcher parts = DURATION.matcher(text.toLowerCase(Locale.ROOT));
     if (!parts.matches()) {
       throw new IllegalArgumentException("not a duration");
     }

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /** One thread's reply buffer. The newest bytes are in memory, and any before them in a file. */
 final class Spool extends BufferTransport {
   private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
-  private static final int MAX_MEMORY = 512 * 1024;
+  static final int MAX_MEMORY = 512 * 1024;
 
   private final Path directory;
   private byte[] memory = new byte[16 * 1024];

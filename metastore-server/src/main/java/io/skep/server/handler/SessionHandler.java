@@ -1,0 +1,107 @@
+package io.skep.server.handler;
+
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.server.wire.DispatchTable;
+import io.skep.server.wire.Session;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.flushCache_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.getMetaConf_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_config_value_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_metastore_db_uuid_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.setMetaConf_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.set_ugi_args;
+import org.jspecify.annotations.Nullable;
+
+/** The calls by which a client introduces itself and learns how the server is set up. */
+final class SessionHandler {
+  private static final Pattern READABLE_KEY = Pattern.compile("hive|hdfs|mapred|metastore");
+
+  private final Settings settings;
+  private final Supplier<String> uuid;
+
+  SessionHandler(Settings settings, Supplier<String> uuid) {
+    this.settings = settings;
+    this.uuid = uuid;
+  }
+
+  void register(DispatchTable table) {
+    table.serve(
+        set_ugi_args.class,
+        (session, args) -> identify(session, args.getUser_name(), args.getGroup_names()));
+    table.serve(
+        getMetaConf_args.class, (session, args) -> valueOf(variable(args.getKey()), session));
+    table.serveVoid(
+        setMetaConf_args.class,
+        (session, args) -> {
+          MetaVariable variable = variable(args.getKey());
+          session.setMetaConf(variable.key(), variable.check(args.getValue()));
+        });
+    table.serve(
+        get_config_value_args.class,
+        (session, args) -> configValue(session, args.getName()).orElse(args.getDefaultValue()));
+    table.serve(get_metastore_db_uuid_args.class, (session, args) -> uuid.get());
+    // No read is ever stale, so there is nothing to flush.
+    table.serveVoid(flushCache_args.class, (session, args) -> {});
+  }
+
+  /** Like stock, answers with the groups followed by the user. */
+  private static List<String> identify(
+      Session session, @Nullable String user, @Nullable List<String> groups) {
+    if (user == null) {
+      throw Failure.REFUSED.because("set_ugi needs a user name");
+    }
+    List<String> names = new ArrayList<>(Objects.requireNonNullElse(groups, List.of()));
+    session.identify(user.isEmpty() ? Caller.ANONYMOUS : new Caller(user, names));
+    names.add(user);
+    return names;
+  }
+
+  private static MetaVariable variable(@Nullable String key) {
+    return MetaVariable.find(key)
+        .orElseThrow(() -> Failure.REFUSED.because("Invalid configuration key %s", key));
+  }
+
+  private String valueOf(MetaVariable variable, Session session) {
+    return session
+        .metaConf(variable.key())
+        .or(() -> setting(variable.key()))
+        .orElse(variable.defaultValue());
+  }
+
+  private Optional<String> configValue(Session session, @Nullable String key) {
+    if (key == null) {
+      return Optional.empty();
+    }
+    if (!READABLE_KEY.matcher(key).lookingAt()) {
+      throw Failure.REFUSED.because(
+          "The config key %s cannot be accessed: only hive, hdfs, mapred and metastore keys can",
+          key);
+    }
+    return MetaVariable.find(key)
+        .map(variable -> valueOf(variable, session))
+        .or(() -> setting(key));
+  }
+
+  /** Never looks among Hadoop's keys, which may hold credentials under any name. */
+  private Optional<String> setting(String key) {
+    return Arrays.stream(Setting.values())
+        .filter(setting -> setting.type() != Setting.Type.SECRET && isNamed(setting, key))
+        .findAny()
+        .flatMap(settings::optional);
+  }
+
+  private static boolean isNamed(Setting setting, String key) {
+    return key.equals(setting.key())
+        || (key.startsWith("hive.metastore.") && key.equals("hive." + setting.key()))
+        || setting.aliases().contains(key);
+  }
+}
