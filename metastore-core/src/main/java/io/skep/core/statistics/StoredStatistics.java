@@ -1,0 +1,55 @@
+package io.skep.core.statistics;
+
+import io.skep.core.sql.Query;
+import io.skep.core.sql.Transaction;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes the statistics, of every engine, that a change to a table makes obsolete. The caller
+ * holds the locks for that change, and takes care of the marks in {@code COLUMN_STATS_ACCURATE}.
+ */
+public final class StoredStatistics {
+  /** Stands in place of a partition's id for the table as a whole. */
+  static final long WHOLE_TABLE = 0;
+
+  /** Those of the tables' partitions go too. */
+  public void dropTables(Transaction transaction, List<Long> tableIds) {
+    transaction
+        .query("DELETE FROM skep.column_statistics WHERE table_id = ANY (?)")
+        .bindLongArray(tableIds)
+        .update();
+  }
+
+  public void dropPartitions(Transaction transaction, long tableId, List<Long> partitionIds) {
+    transaction
+        .query("DELETE FROM skep.column_statistics WHERE table_id = ? AND partition_id = ANY (?)")
+        .bind(tableId)
+        .bindLongArray(partitionIds)
+        .update();
+  }
+
+  /** Leaves the partitions' statistics of these columns. */
+  public void dropTableColumns(Transaction transaction, long tableId, List<String> columns) {
+    dropPartitionColumns(transaction, tableId, List.of(WHOLE_TABLE), columns);
+  }
+
+  /** Without partition ids, in all of the table's partitions. */
+  public void dropPartitionColumns(
+      Transaction transaction,
+      long tableId,
+      @Nullable List<Long> partitionIds,
+      List<String> columns) {
+    if (columns.isEmpty()) {
+      return;
+    }
+    Query delete =
+        transaction
+            .query(
+                "DELETE FROM skep.column_statistics WHERE table_id = ? AND column_name = ANY (?) AND "
+                    + (partitionIds == null ? "partition_id <> ?" : "partition_id = ANY (?)"))
+            .bind(tableId)
+            .bindTextArray(columns);
+    (partitionIds == null ? delete.bind(WHOLE_TABLE) : delete.bindLongArray(partitionIds)).update();
+  }
+}
