@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,33 +82,13 @@ public final class FileChanges {
   /** As {@link #move(String, String)}, from each key to its value. No two may overlap. */
   public void move(Map<String, String> destinationsBySource) {
     Map<Location, Location> destinations = plan(destinationsBySource);
-    if (destinations.isEmpty()) {
-      return;
-    }
-    List<Location> touched = new ArrayList<>(destinations.keySet());
-    touched.addAll(destinations.values());
-    // This comes first: a source may be missing only because an abandoned move has taken it.
-    intents.checkFree(transaction, touched, Intents.ANY);
-    Set<Location> present = existing(touched);
-    destinations.keySet().retainAll(present);
-    destinations.forEach(
-        (source, destination) -> {
-          if (present.contains(destination)) {
-            throw cannotMove(source, destination, "the destination already exists");
-          }
-        });
+    List<Location> present = new ArrayList<>();
     for (List<Location> sources : FileSystems.byFileSystem(destinations.keySet())) {
-      List<Location> targets =
-          sources.stream().map(source -> requireNonNull(destinations.get(source))).toList();
-      long id =
-          intents.now(
-              new Intent(Action.MOVE_BACK, sources, targets, List.of(), null, false, caller));
-      moves.add(id);
-      intents.cancelOnCommit(transaction, id);
+      present.addAll(prepareMove(sources, destinations));
     }
     fileSystems.forEach(
         caller,
-        destinations.keySet(),
+        present,
         "move",
         (storage, source) -> storage.rename(source, requireNonNull(destinations.get(source))));
   }
@@ -142,7 +123,7 @@ public final class FileChanges {
               "Cannot empty %s: it is a root directory or holds the warehouse", directory);
         }
       }
-      intents.checkFree(transaction, group, Set.of(Action.MOVE_BACK));
+      intents.checkFree(transaction, group, Intents.MOVES);
       // A refusal after the commit would leave rows in a table whose statistics say it has none.
       checkWritable(storageChecks || !group.get(0).isLocal() ? caller : Caller.ANONYMOUS, group);
       Set<Long> seen = ConcurrentHashMap.newKeySet();
@@ -213,7 +194,7 @@ public final class FileChanges {
       }
     }
     for (List<Location> group : FileSystems.byFileSystem(outermost(doomed))) {
-      intents.checkFree(transaction, group, Set.of(Action.MOVE_BACK));
+      intents.checkFree(transaction, group, Intents.MOVES);
       if (storageChecks) {
         checkWritable(caller, group.stream().map(Location::parent).toList());
       } else {
@@ -254,14 +235,39 @@ public final class FileChanges {
     return destinations;
   }
 
-  private Set<Location> existing(List<Location> locations) {
-    Set<Location> present = ConcurrentHashMap.newKeySet();
+  /** Records the intent to move those of the sources that exist, and returns them. */
+  private List<Location> prepareMove(List<Location> sources, Map<Location, Location> destinations) {
+    Function<Location, Location> destination = source -> requireNonNull(destinations.get(source));
+    // Look only once rivals are kept out, or undoing this move could take a rival's data.
+    recordMove(Action.RESERVE, sources, destination, List.of());
+    Map<Location, Long> identities = new ConcurrentHashMap<>();
     fileSystems.forEach(
         caller,
-        locations,
-        "read",
-        (storage, location) -> storage.status(location).ifPresent(entry -> present.add(location)));
+        sources,
+        "move",
+        (storage, source) -> {
+          if (storage.status(source).isPresent()) {
+            storage.checkAbsent(destination.apply(source));
+            identities.put(source, storage.identity(source));
+          }
+        });
+    List<Location> present = List.copyOf(identities.keySet());
+    if (!present.isEmpty()) {
+      recordMove(
+          Action.MOVE_BACK, present, destination, present.stream().map(identities::get).toList());
+    }
     return present;
+  }
+
+  private void recordMove(
+      Action action,
+      List<Location> sources,
+      Function<Location, Location> destination,
+      List<Long> identities) {
+    List<Location> targets = sources.stream().map(destination).toList();
+    long id = intents.now(new Intent(action, sources, targets, identities, null, false, caller));
+    moves.add(id);
+    intents.cancelOnCommit(transaction, id);
   }
 
   private void checkReachable(Location location) {

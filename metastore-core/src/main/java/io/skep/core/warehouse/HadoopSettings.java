@@ -22,6 +22,8 @@ final class HadoopSettings {
           "fs.s3a.attempts.maximum", "2",
           "fs.s3a.retry.limit", "2",
           "fs.s3a.retry.interval", "200ms",
+          // Skep reads no objects, and the default reader needs a native library.
+          "fs.s3a.input.stream.type", "classic",
           // Skep closes its file systems itself, after the last call has ended.
           "fs.automatic.close", "false");
 

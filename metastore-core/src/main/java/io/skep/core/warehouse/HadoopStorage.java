@@ -22,6 +22,7 @@ import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.Trash;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.hdfs.protocol.QuotaExceededException;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.security.AccessControlException;
@@ -44,6 +45,7 @@ final class HadoopStorage implements Storage {
           AccessControlException.class,
           AccessDeniedException.class,
           FileAlreadyExistsException.class,
+          java.nio.file.FileAlreadyExistsException.class,
           FileNotFoundException.class,
           IllegalArgumentException.class,
           ParentNotDirectoryException.class,
@@ -64,6 +66,14 @@ final class HadoopStorage implements Storage {
     } catch (FileNotFoundException e) {
       return Optional.empty();
     }
+  }
+
+  @Override
+  public long identity(Location location) throws IOException {
+    return renamesAtomically()
+            && files.getFileStatus(path(location)) instanceof HdfsFileStatus status
+        ? status.getFileId()
+        : 0;
   }
 
   @Override
@@ -101,10 +111,9 @@ final class HadoopStorage implements Storage {
     makeDirectory(destination.parent());
     if (files instanceof DistributedFileSystem hdfs) {
       hdfs.rename(path(source), path(destination), Options.Rename.NONE);
-    } else if (status(destination).isPresent()) {
-      // The plain rename would put the source inside it.
-      throw new FileAlreadyExistsException(destination + " already exists");
     } else {
+      // The plain rename would put the source inside an existing destination.
+      checkAbsent(destination);
       require(files.rename(path(source), path(destination)), source);
     }
   }

@@ -19,6 +19,8 @@ record Intent(
     DELETE("deleted"),
     DELETE_IF_EMPTY("deleted"),
     EMPTY("emptied"),
+    /** Holds both ends of a move while they are inspected. There is nothing to undo yet. */
+    RESERVE("moved"),
     /** The row of a move vanishes when the move commits, so one that remains is to be undone. */
     MOVE_BACK("moved");
 

@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
 /** Records intents and carries them out. Any number of servers may do so at once. */
 final class Intents {
   static final Set<Action> ANY = EnumSet.allOf(Action.class);
+  static final Set<Action> MOVES = EnumSet.of(Action.RESERVE, Action.MOVE_BACK);
 
   private static final Logger LOG = LoggerFactory.getLogger(Intents.class);
 
@@ -63,14 +64,16 @@ final class Intents {
   }
 
   /**
-   * Commits the intent at once, unless it overlaps another. Follow with {@link #cancelOnCommit}.
+   * Commits the intent at once; follow with {@link #cancelOnCommit}. A reservation may be refused.
    */
   long now(Intent intent) {
     return postgres.writeAside(
         aside -> {
-          // Only these short transactions take the lock, and they wait for nothing else.
-          aside.lock(AdvisoryLock.FILE_INTENTS, 0);
-          checkFree(aside, intent.locations(), ANY);
+          if (intent.action() == Action.RESERVE) {
+            // Only these short transactions take the lock, and they wait for nothing else.
+            aside.lock(AdvisoryLock.FILE_INTENTS, 0);
+            checkFree(aside, intent.locations(), ANY);
+          }
           return store.insert(aside, intent);
         });
   }
@@ -116,6 +119,7 @@ final class Intents {
         case DELETE_IF_EMPTY ->
             forEachAllowed(intent, intent.directories(), Storage::deleteIfEmpty);
         case EMPTY -> empty(intent);
+        case RESERVE -> {}
         case MOVE_BACK -> moveBack(intent);
       }
     } catch (MetastoreException e) {
@@ -159,16 +163,19 @@ final class Intents {
   }
 
   private void moveBack(Intent intent) {
-    Map<Location, Location> destinations = new HashMap<>();
+    Map<Location, Integer> positions = new HashMap<>();
     for (int i = 0; i < intent.directories().size(); i++) {
-      destinations.put(intent.directories().get(i), intent.destinations().get(i));
+      positions.put(intent.directories().get(i), i);
     }
     fileSystems.forEach(
         intent.caller(),
         intent.directories(),
         "restore",
-        (storage, source) ->
-            Trees.moveBack(storage, source, requireNonNull(destinations.get(source))));
+        (storage, source) -> {
+          int i = requireNonNull(positions.get(source));
+          Trees.undoRename(
+              storage, source, intent.destinations().get(i), intent.fingerprints().get(i));
+        });
   }
 
   /** As in stock, a directory that may not be deleted stays, and the others still go. */

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * a process for each new directory, and follows links when it moves a tree across disks.
  */
 final class LocalStorage implements Storage {
-  private static final int MAKE_ATTEMPTS = 5;
+  private static final int MAKE_ATTEMPTS = 20;
 
   private final Caller caller;
   private final boolean trashEnabled;
@@ -57,6 +57,11 @@ final class LocalStorage implements Storage {
     return Files.exists(path)
         ? Optional.of(entry(location, Files.readAttributes(path, BasicFileAttributes.class)))
         : Optional.empty();
+  }
+
+  @Override
+  public long identity(Location location) throws IOException {
+    return (Long) Files.getAttribute(path(location), "unix:ino", NOFOLLOW_LINKS);
   }
 
   @Override
@@ -86,17 +91,11 @@ final class LocalStorage implements Storage {
   @Override
   public boolean makeDirectory(Location directory) throws IOException {
     Path path = path(directory);
+    // The drop of a neighbouring partition may prune any directory on the way, at any moment.
     for (int attempt = 1; ; attempt++) {
       try {
-        Files.createDirectory(path);
-        return true;
-      } catch (FileAlreadyExistsException e) {
-        if (Files.isDirectory(path)) {
-          return false;
-        }
-        throw new FileAlreadyExistsException(path.toString(), null, "a file is in the way");
+        return makeOnce(path);
       } catch (NoSuchFileException e) {
-        // The drop of a neighbouring partition may prune the parent again at any moment.
         if (attempt == MAKE_ATTEMPTS) {
           throw e;
         }
@@ -181,6 +180,20 @@ final class LocalStorage implements Storage {
   @Override
   public boolean isRefusal(Exception failure) {
     return true;
+  }
+
+  private static boolean makeOnce(Path directory) throws IOException {
+    try {
+      Files.createDirectory(directory);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      // Unlike Files.isDirectory, this tells a directory that has just gone from a file.
+      boolean brokenLink = Files.isSymbolicLink(directory) && !Files.exists(directory);
+      if (!brokenLink && Files.readAttributes(directory, BasicFileAttributes.class).isDirectory()) {
+        return false;
+      }
+      throw new FileAlreadyExistsException(directory.toString(), null, "a file is in the way");
+    }
   }
 
   private static void copy(Path source, Path target) throws IOException {

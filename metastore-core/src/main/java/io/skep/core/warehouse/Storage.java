@@ -1,6 +1,7 @@
 package io.skep.core.warehouse;
 
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,6 +17,15 @@ interface Storage {
   }
 
   Optional<Entry> status(Location location) throws IOException;
+
+  default void checkAbsent(Location location) throws IOException {
+    if (status(location).isPresent()) {
+      throw new FileAlreadyExistsException(location + " already exists");
+    }
+  }
+
+  /** The inode, which a rename keeps. Zero on a file system that has none. */
+  long identity(Location location) throws IOException;
 
   /** Nothing, unless the location is a directory. */
   List<Entry> list(Location directory) throws IOException;

@@ -81,7 +81,18 @@ final class Trees {
    * Undoes a rename that may not have begun, or have stopped halfway, or whose source an engine has
    * made again since. It deletes nothing but the second copies that an object store leaves.
    */
-  static void moveBack(Storage storage, Location source, Location destination) throws IOException {
+  static void undoRename(Storage storage, Location source, Location destination, long identity)
+      throws IOException {
+    boolean bothExist =
+        storage.status(source).isPresent() && storage.status(destination).isPresent();
+    // Under another inode, the destination is somebody else's, and the rename never happened.
+    if (!bothExist || storage.identity(destination) == identity) {
+      moveBack(storage, source, destination);
+    }
+  }
+
+  private static void moveBack(Storage storage, Location source, Location destination)
+      throws IOException {
     Optional<Entry> moved = storage.status(destination);
     if (moved.isEmpty()) {
       return;

@@ -1,0 +1,72 @@
+package io.skep.core.warehouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skep.core.model.Failure;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class S3StorageTest extends StorageContract {
+  @Override
+  TestDirectory newDirectory() throws IOException, InterruptedException {
+    return TestS3.directory();
+  }
+
+  @Test
+  void s3AndS3aNameTheSameObjects() {
+    String plain = at("a").replace("s3a:", "s3:");
+    change(files -> files.create(List.of(plain)));
+    directory.put("a/data");
+
+    change(files -> files.move(plain, at("b")));
+
+    assertThat(directory.leaves()).containsExactly("b/data");
+    assertThat(warehouse.qualify(plain)).isEqualTo(plain);
+  }
+
+  @Test
+  void renameThatStoppedHalfwayIsUndone() throws IOException {
+    directory.put("a/moved", "a/sub/copied", "a/waiting");
+    crashBeforeCommit(files -> files.move(at("a"), at("b")));
+    // As if the server had died with one file copied but not yet deleted, and one not yet copied.
+    directory.put("a/sub/copied", "a/waiting");
+    directory.files().delete(directory.path("b/waiting"), false);
+
+    resume();
+
+    assertThat(directory.leaves()).containsExactly("a/moved", "a/sub/copied", "a/waiting");
+  }
+
+  @Test
+  void largeFileIsCopiedInParts() throws IOException {
+    restart(directory.settingsWith("fs.s3a.multipart.threshold", "5M"));
+    String content = "0123456789".repeat(600_000);
+    directory.write("a/large", content.getBytes(UTF_8));
+
+    change(files -> files.move(at("a"), at("b")));
+
+    assertThat(directory.leaves()).containsExactly("b/large");
+    assertThat(directory.read("b/large").equals(content)).isTrue();
+  }
+
+  @Test
+  void wrongKeyIsARefusal() {
+    restart(directory.settingsWith("fs.s3a.secret.key", "wrong"));
+
+    assertFails(
+        Failure.REFUSED, "permission denied", () -> change(files -> files.create(all("t"))));
+  }
+
+  @Test
+  void missingKeyOrBucketIsOutOfReach() {
+    change(files -> files.create(List.of("s3a://no-such-bucket/t")));
+    restart(directory.settingsWith("fs.s3a.secret.key", ""));
+    change(files -> files.create(all("t")));
+
+    assertFails(
+        Failure.UNAVAILABLE, "credentials", () -> change(files -> files.delete(all("t"), true)));
+    assertThat(directory.leaves()).isEmpty();
+  }
+}
