@@ -1,0 +1,228 @@
+package io.skep.core.lock;
+
+import io.skep.core.sql.AdvisoryLock;
+import io.skep.core.sql.Row;
+import io.skep.core.sql.Transaction;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import org.apache.hadoop.hive.metastore.api.LockRequest;
+import org.apache.hadoop.hive.metastore.api.LockState;
+import org.apache.hadoop.hive.metastore.api.LockType;
+import org.apache.hadoop.hive.metastore.api.ShowLocksResponseElement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queue of lock requests. A request blocks others for as long as its row exists. Ignoring an
+ * expired row would not be safe, since a heartbeat may be renewing it at that moment; deleting it
+ * lets the row lock decide between the two.
+ */
+final class LockStore {
+  /** Hive's default for a request that names no agent. Iceberg fails on a null one. */
+  private static final String UNKNOWN_AGENT = "Unknown";
+
+  private static final String DELETE_EXPIRED =
+      """
+      DELETE FROM skep.locks WHERE id = ANY (ARRAY(
+        SELECT id FROM skep.locks WHERE expires_at <= statement_timestamp() FOR UPDATE SKIP LOCKED))
+      """;
+
+  /**
+   * Every component that conflicts with the component {@code mine}. The three branches find the
+   * object or its parents, a table's partitions and a database's contents, each by the index.
+   */
+  private static final String RIVALS =
+      """
+      SELECT other.lock_id, other.position
+      FROM (
+        SELECT * FROM skep.lock_components
+        WHERE database_name = mine.database_name
+          AND table_name IN ('', mine.table_name) AND partition_name IN ('', mine.partition_name)
+        UNION ALL
+        SELECT * FROM skep.lock_components
+        WHERE mine.partition_name = ''
+          AND database_name = mine.database_name AND table_name = mine.table_name
+          AND partition_name > ''
+        UNION ALL
+        SELECT * FROM skep.lock_components
+        WHERE mine.table_name = '' AND database_name = mine.database_name AND table_name > ''
+      ) other
+      WHERE CASE
+        -- Reading a database says nothing about its tables.
+        WHEN mine.type = 'SHARED_READ' AND mine.table_name = '' AND other.table_name > '' THEN false
+        WHEN other.type = 'SHARED_READ' AND other.table_name = '' AND mine.table_name > '' THEN false
+        WHEN 'EXCLUSIVE' IN (mine.type, other.type) THEN true
+        WHEN 'SHARED_READ' IN (mine.type, other.type) THEN false
+        ELSE 'EXCL_WRITE' IN (mine.type, other.type)
+      END
+      """;
+
+  private static final String ENQUEUE =
+      """
+      WITH wanted AS (
+        -- The subqueries hide the arrays' sizes, or PostgreSQL would plan every call anew.
+        SELECT * FROM unnest((SELECT ?::text[]), (SELECT ?::text[]), (SELECT ?::text[]),
+                             (SELECT ?::text[]))
+          WITH ORDINALITY AS mine (type, database_name, table_name, partition_name, position)
+      ), blocked AS (
+        SELECT min(rival.lock_id) AS blocker,
+               coalesce(bool_or(mine.type = 'SHARED_READ'), false) AS read_blocked
+        FROM wanted mine, LATERAL (%s LIMIT 1) rival
+      ), request AS (
+        INSERT INTO skep.locks (acquired_at, heartbeat_at, expires_at, user_name, host, agent)
+        SELECT CASE WHEN blocker IS NULL THEN statement_timestamp() END, statement_timestamp(),
+               statement_timestamp() + ? * interval '1 ms', ?, ?, ?
+        FROM blocked
+        RETURNING id
+      ), components AS (
+        INSERT INTO skep.lock_components
+          (lock_id, position, type, database_name, table_name, partition_name)
+        SELECT id, position, type, database_name, table_name, partition_name FROM request, wanted
+      )
+      SELECT id, blocker, read_blocked FROM request, blocked
+      """
+          .formatted(RIVALS);
+
+  private static final String PASS_GATES =
+      """
+      WITH expired AS (%s)
+      SELECT CASE WHEN exclusive THEN pg_advisory_xact_lock(class, key)
+                  ELSE pg_advisory_xact_lock_shared(class, key) END
+      FROM unnest((SELECT ?::int[]), (SELECT ?::boolean[])) AS gate (key, exclusive),
+           (SELECT ?::int AS class) queue
+      """
+          .formatted(DELETE_EXPIRED);
+
+  /**
+   * A request's place in the queue.
+   *
+   * @param blocker an earlier request that it waits for
+   * @param readBlocked whether one of its shared reads waits
+   */
+  record Queued(long id, @Nullable Long blocker, boolean readBlocked) {}
+
+  private LockStore() {}
+
+  static void deleteExpired(Transaction transaction) {
+    transaction.query(DELETE_EXPIRED).update();
+  }
+
+  /** Deletes expired requests, then adds this one. It is acquired if nothing conflicts with it. */
+  static Queued enqueue(
+      Transaction transaction, LockRequest request, List<Claim> claims, Duration lease) {
+    SortedMap<Integer, Boolean> gates = QueueGates.of(claims);
+    transaction
+        .query(PASS_GATES)
+        .bindIntArray(gates.keySet())
+        .bindBooleanArray(gates.values())
+        .bind(AdvisoryLock.LOCK_QUEUE.number())
+        .list(row -> true);
+    return transaction
+        .query(ENQUEUE)
+        .bindTextArray(claims.stream().map(claim -> claim.type().name()).toList())
+        .bindTextArray(claims.stream().map(Claim::database).toList())
+        .bindTextArray(claims.stream().map(Claim::table).toList())
+        .bindTextArray(claims.stream().map(Claim::partition).toList())
+        .bind(lease.toMillis())
+        .bind(request.getUser())
+        .bind(request.getHostname())
+        .bind(request.isSetAgentInfo() ? request.getAgentInfo() : UNKNOWN_AGENT)
+        .one(
+            row ->
+                new Queued(
+                    row.getLong("id"),
+                    row.isNull("blocker") ? null : row.getLong("blocker"),
+                    row.getBoolean("read_blocked")));
+  }
+
+  /**
+   * Renews a live request, and acquires it if no earlier one conflicts. It needs no gate: the
+   * earlier requests were all visible when this one joined, and can only go away.
+   */
+  static Optional<LockState> renew(Transaction transaction, long id, Duration lease) {
+    return transaction
+        .query(
+            """
+            UPDATE skep.locks
+            SET heartbeat_at = statement_timestamp(),
+                expires_at = statement_timestamp() + ? * interval '1 ms',
+                acquired_at = coalesce(acquired_at, (
+                  SELECT statement_timestamp() WHERE NOT EXISTS (
+                    SELECT FROM skep.lock_components mine,
+                      LATERAL (%s AND other.lock_id < mine.lock_id LIMIT 1) rival
+                    WHERE mine.lock_id = locks.id)))
+            WHERE id = ? AND expires_at > statement_timestamp()
+            RETURNING acquired_at IS NOT NULL AS acquired
+            """
+                .formatted(RIVALS))
+        .bind(lease.toMillis())
+        .bind(id)
+        .first(LockStore::state);
+  }
+
+  static int delete(Transaction transaction, long id) {
+    return transaction.query("DELETE FROM skep.locks WHERE id = ?").bind(id).update();
+  }
+
+  /** Live components, the held ones first. An empty name matches every object. */
+  static List<ShowLocksResponseElement> list(
+      Transaction transaction, String database, String table, String partition) {
+    return transaction
+        .query(
+            """
+            SELECT mine.*, user_name, host, agent, acquired_at IS NOT NULL AS acquired,
+                   (extract(epoch FROM acquired_at) * 1000)::bigint AS acquired_millis,
+                   (extract(epoch FROM heartbeat_at) * 1000)::bigint AS heartbeat_millis,
+                   rival.lock_id AS rival_id, rival.position AS rival_position
+            FROM skep.locks
+            JOIN skep.lock_components mine ON mine.lock_id = locks.id
+            LEFT JOIN LATERAL (
+              %s AND locks.acquired_at IS NULL AND other.lock_id < mine.lock_id
+              ORDER BY other.lock_id, other.position LIMIT 1) rival ON true
+            WHERE expires_at > statement_timestamp()
+              AND ? IN ('', mine.database_name) AND ? IN ('', mine.table_name)
+              AND ? IN ('', mine.partition_name)
+            ORDER BY acquired DESC, mine.lock_id, mine.position
+            """
+                .formatted(RIVALS))
+        .bind(database)
+        .bind(table)
+        .bind(partition)
+        .list(LockStore::element);
+  }
+
+  private static ShowLocksResponseElement element(Row row) throws SQLException {
+    ShowLocksResponseElement element =
+        new ShowLocksResponseElement(
+            row.getLong("lock_id"),
+            row.getString("database_name"),
+            state(row),
+            row.getEnum("type", LockType.class),
+            row.getLong("heartbeat_millis"),
+            row.getString("user_name"),
+            row.getString("host"));
+    element.setLockIdInternal(row.getInt("position"));
+    element.setTablename(emptyToNull(row.getString("table_name")));
+    element.setPartname(emptyToNull(row.getString("partition_name")));
+    element.setAgentInfo(row.getString("agent"));
+    element.setTxnid(0);
+    if (row.getBoolean("acquired")) {
+      element.setAcquiredat(row.getLong("acquired_millis"));
+    }
+    if (!row.isNull("rival_id")) {
+      element.setBlockedByExtId(row.getLong("rival_id"));
+      element.setBlockedByIntId(row.getLong("rival_position"));
+    }
+    return element;
+  }
+
+  private static LockState state(Row row) throws SQLException {
+    return row.getBoolean("acquired") ? LockState.ACQUIRED : LockState.WAITING;
+  }
+
+  private static @Nullable String emptyToNull(String name) {
+    return name.isEmpty() ? null : name;
+  }
+}

@@ -1,0 +1,110 @@
+package io.skep.core.lock;
+
+import io.skep.core.model.Failure;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.sql.Postgres;
+import io.skep.core.sql.Transaction;
+import java.time.Duration;
+import java.util.List;
+import org.apache.hadoop.hive.metastore.api.LockRequest;
+import org.apache.hadoop.hive.metastore.api.LockResponse;
+import org.apache.hadoop.hive.metastore.api.LockState;
+import org.apache.hadoop.hive.metastore.api.ShowLocksRequest;
+import org.apache.hadoop.hive.metastore.api.ShowLocksResponseElement;
+
+/**
+ * Clients' locks. A request is acquired whole, once no earlier request conflicts with it, whether
+ * that one is held or still waiting. It ends when it is unlocked, or when it goes unrenewed for the
+ * timeout by PostgreSQL's clock. An expired request never comes back.
+ */
+public final class Locks {
+  private final Postgres postgres;
+  private final Duration lease;
+
+  public Locks(Postgres postgres, Settings settings) {
+    this.postgres = postgres;
+    this.lease = settings.duration(Setting.LOCK_TIMEOUT);
+  }
+
+  /** Queues the request. It never waits for another client: the caller polls {@link #check}. */
+  public LockResponse lock(LockRequest request) {
+    refuseTransaction(request.getTxnid());
+    if (request.getComponentSize() == 0 || !request.isSetUser() || !request.isSetHostname()) {
+      throw Failure.REFUSED.because("A lock request needs a component, a user and a host name");
+    }
+    List<Claim> claims = request.getComponent().stream().map(Claim::of).toList();
+    return postgres.write(transaction -> enqueue(transaction, request, claims));
+  }
+
+  /** Renews the request, and acquires it if its turn has come. */
+  public LockResponse check(long id) {
+    LockState state =
+        postgres
+            .write(
+                transaction -> {
+                  LockStore.deleteExpired(transaction);
+                  return LockStore.renew(transaction, id, lease);
+                })
+            .orElseThrow(
+                () ->
+                    Failure.NO_SUCH_LOCK.because(
+                        "No such lock: lockid:%d. It was released, expired or never taken", id));
+    return new LockResponse(id, state);
+  }
+
+  /** Zero stands for no lock, or no transaction. */
+  public void heartbeat(long id, long transactionId) {
+    refuseTransaction(transactionId);
+    if (id != 0) {
+      check(id);
+    }
+  }
+
+  /** As in stock, a lock that is already gone is no error, which makes this safe to repeat. */
+  public void unlock(long id) {
+    postgres.autocommit(transaction -> LockStore.delete(transaction, id));
+  }
+
+  public List<ShowLocksResponseElement> show(ShowLocksRequest request) {
+    if (request.getTxnid() != 0) {
+      return List.of();
+    }
+    return postgres.autocommit(
+        transaction ->
+            LockStore.list(
+                transaction,
+                Claim.name(request.getDbname()),
+                Claim.name(request.getTablename()),
+                Claim.partitionName(request.getPartname())));
+  }
+
+  /** Clears away expired requests. Lock calls do so too, so this only tidies an idle metastore. */
+  public void expire() {
+    postgres.execute(LockStore::deleteExpired);
+  }
+
+  private LockResponse enqueue(Transaction transaction, LockRequest request, List<Claim> claims) {
+    LockStore.Queued queued = LockStore.enqueue(transaction, request, claims, lease);
+    if (queued.blocker() == null) {
+      return new LockResponse(queued.id(), LockState.ACQUIRED);
+    }
+    boolean willNotWait =
+        request.isExclusiveCTAS() || (request.isZeroWaitReadEnabled() && queued.readBlocked());
+    if (!willNotWait) {
+      return new LockResponse(queued.id(), LockState.WAITING);
+    }
+    LockStore.delete(transaction, queued.id());
+    LockResponse refusal = new LockResponse(queued.id(), LockState.NOT_ACQUIRED);
+    refusal.setErrorMessage(
+        "The request asked not to wait, and it conflicts with lockid:" + queued.blocker());
+    return refusal;
+  }
+
+  private static void refuseTransaction(long id) {
+    if (id > 0) {
+      throw Failure.NO_SUCH_TRANSACTION.because(
+          "No such transaction txnid:%d. Skep does not serve Hive transactions", id);
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package io.skep.core.lock;
+
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The advisory locks under which a request joins the queue. Requests that overlap always meet at a
+ * gate that one of them takes exclusively, so the later one sees the earlier. Requests for
+ * different tables pass side by side. Replicas of different releases must compute the same keys.
+ */
+final class QueueGates {
+  // PostgreSQL has room for few locks, so one request takes a bounded number.
+  private static final int DATABASE_GATES = 64;
+  private static final int MAX_TABLE_GATES = 8;
+
+  private QueueGates() {}
+
+  /** Whether each gate is exclusive, by key. Taking them in this order rules out deadlocks. */
+  static SortedMap<Integer, Boolean> of(List<Claim> claims) {
+    boolean manyTables =
+        claims.stream().map(QueueGates::tableGate).distinct().count() > MAX_TABLE_GATES;
+    SortedMap<Integer, Boolean> gates = new TreeMap<>();
+    for (Claim claim : claims) {
+      boolean wholeDatabase = manyTables || claim.table().isEmpty();
+      gates.merge(databaseGate(claim), wholeDatabase, Boolean::logicalOr);
+      if (!wholeDatabase) {
+        gates.put(tableGate(claim), true);
+      }
+    }
+    return gates;
+  }
+
+  /** Negative, so that it is no table's gate and comes before them all. */
+  private static int databaseGate(Claim claim) {
+    return -1 - Math.floorMod(claim.database().hashCode(), DATABASE_GATES);
+  }
+
+  private static int tableGate(Claim claim) {
+    return (claim.database() + "." + claim.table()).hashCode() & Integer.MAX_VALUE;
+  }
+}
