@@ -132,6 +132,8 @@ final class JsonMessage {
 
   private JsonMessage insertedFiles() {
     InsertEventRequestData data = event.first(InsertEventRequestData.class);
+    // Hive 2.3 looks for the partition here, and later releases pass over the field.
+    put("partKeyVals", keyValues().stream().findFirst().orElse(Map.of()));
     // A client too old to say may have overwritten the data.
     return put("replace", String.valueOf(!data.isSetReplace() || data.isReplace()))
         .put("files", data.getFilesAdded().stream().map(file -> file + FILE_SUFFIX).toList());

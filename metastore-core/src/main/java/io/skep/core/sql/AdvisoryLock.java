@@ -16,7 +16,8 @@ public enum AdvisoryLock {
     this.number = BASE + offset;
   }
 
-  int number() {
+  /** The first key of PostgreSQL's two-key advisory lock functions. */
+  public int number() {
     return number;
   }
 }
