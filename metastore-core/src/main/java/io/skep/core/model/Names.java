@@ -15,6 +15,9 @@ public final class Names {
 
   private static final int SHOWN_CHARACTERS = 80;
 
+  /** What stock allows in database and table names, besides letters and digits. */
+  private static final String PUNCTUATION = " \"%&'()*+,-./:;<=>?[]_|{}$^!~#@`";
+
   private Names() {}
 
   /** Names are stored trimmed and in lower case. A missing one is refused. */
@@ -28,6 +31,17 @@ public final class Names {
   /** Clients that know no catalogs mean the default one. */
   public static String catalog(@Nullable String name) {
     return name == null ? DEFAULT_CATALOG : normalize(name, "catalog");
+  }
+
+  /** Checks the normalised name of a new database or table. */
+  public static void checkNew(String name, String what, Failure failure) {
+    checkLength(name, what, failure);
+    if (name.isEmpty() || !name.codePoints().allMatch(Names::isAllowed)) {
+      throw failure.because(
+          "'%s' is not a valid %s name: use letters, digits, spaces and ASCII punctuation other"
+              + " than a backslash",
+          abbreviate(name), what);
+    }
   }
 
   public static void checkLength(String name, String what, Failure failure) {
@@ -44,5 +58,13 @@ public final class Names {
     return text.codePointCount(0, text.length()) <= SHOWN_CHARACTERS
         ? text
         : text.substring(0, text.offsetByCodePoints(0, SHOWN_CHARACTERS)) + "...";
+  }
+
+  private static boolean isAllowed(int codePoint) {
+    int type = Character.getType(codePoint);
+    return Character.isLetterOrDigit(codePoint)
+        || type == Character.NON_SPACING_MARK
+        || type == Character.COMBINING_SPACING_MARK
+        || PUNCTUATION.indexOf(codePoint) >= 0;
   }
 }

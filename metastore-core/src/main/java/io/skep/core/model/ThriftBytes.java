@@ -1,5 +1,7 @@
 package io.skep.core.model;
 
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import org.apache.thrift.TBase;
 import org.apache.thrift.TConfiguration;
 import org.apache.thrift.TException;
@@ -20,6 +22,15 @@ public final class ThriftBytes {
     } catch (TException e) {
       throw Failure.INVALID_OBJECT.because(
           "Incomplete %s: %s", struct.getClass().getSimpleName(), e.getMessage());
+    }
+  }
+
+  /** SHA-256. */
+  public static byte[] hash(byte[] bytes) {
+    try {
+      return MessageDigest.getInstance("SHA-256").digest(bytes);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("Every JDK has SHA-256", e);
     }
   }
 

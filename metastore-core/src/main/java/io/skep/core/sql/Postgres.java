@@ -50,16 +50,17 @@ public final class Postgres implements AutoCloseable {
 
   /** As {@link #write}, for work without a result. */
   public void execute(Consumer<Transaction> work) {
-    write(
-        transaction -> {
-          work.accept(transaction);
-          return true;
-        });
+    write(withoutResult(work));
   }
 
   /** Runs reads that all see one moment. Never runs again once it has been given a row. */
   public <T> T snapshot(Function<Transaction, T> work) {
     return run(pool, Mode.SNAPSHOT, work);
+  }
+
+  /** As {@link #snapshot}, for work that streams its result. */
+  public void scan(Consumer<Transaction> work) {
+    snapshot(withoutResult(work));
   }
 
   /** Runs a read of one statement, in a single round trip. */
@@ -79,6 +80,13 @@ public final class Postgres implements AutoCloseable {
   public void close() {
     sidePool.close();
     pool.close();
+  }
+
+  private static Function<Transaction, Boolean> withoutResult(Consumer<Transaction> work) {
+    return transaction -> {
+      work.accept(transaction);
+      return true;
+    };
   }
 
   private static <T> T run(HikariDataSource source, Mode mode, Function<Transaction, T> work) {

@@ -65,6 +65,11 @@ public final class Query {
     return add((statement, index) -> statement.setObject(index, number, Types.BIGINT));
   }
 
+  /** Binds the argument of LIMIT, where a negative number means no limit. */
+  public Query bindLimit(long limit) {
+    return bindNullable(limit < 0 ? null : limit);
+  }
+
   /** Binds a {@code jsonb} object; a missing map is an empty one. */
   public Query bindMap(@Nullable Map<String, String> map) {
     String json = Literals.json(map == null ? Map.of() : map);
@@ -128,6 +133,11 @@ public final class Query {
   public <T> Optional<T> first(RowMapper<T> mapper) {
     List<T> all = list(mapper);
     return all.isEmpty() ? Optional.empty() : Optional.of(all.get(0));
+  }
+
+  /** Whether there is any row. */
+  public boolean exists() {
+    return first(row -> true).isPresent();
   }
 
   /** The row of a statement that always returns one. */

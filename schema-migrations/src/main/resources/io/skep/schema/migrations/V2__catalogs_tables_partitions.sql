@@ -50,8 +50,6 @@ CREATE TABLE skep.tables (
   parameters         jsonb NOT NULL,
   view_original_text text,
   view_expanded_text text,
-  -- A materialized view's CreationMetadata.
-  creation_metadata  bytea,
   UNIQUE (database_id, name)
 ) WITH (fillfactor = 70);
 
@@ -70,6 +68,25 @@ CREATE TABLE skep.columns (
   comment       text,
   PRIMARY KEY (table_id, id)
 );
+
+-- When a Hive materialized view was last built, and from which tables.
+CREATE TABLE skep.materializations (
+  view_id        bigint PRIMARY KEY REFERENCES skep.tables,
+  valid_txn_list text,
+  -- Milliseconds since the epoch.
+  built_at       bigint NOT NULL
+);
+
+CREATE TABLE skep.materialization_sources (
+  view_id   bigint NOT NULL REFERENCES skep.materializations ON DELETE CASCADE,
+  source_id bigint NOT NULL REFERENCES skep.tables,
+  inserted  bigint NOT NULL,
+  updated   bigint NOT NULL,
+  deleted   bigint NOT NULL,
+  PRIMARY KEY (view_id, source_id)
+);
+
+CREATE INDEX materialization_sources_by_source ON skep.materialization_sources (source_id);
 
 -- The metadata files that an Iceberg table has pointed at, for telling a stale commit from a replay.
 CREATE TABLE skep.pointer_history (
@@ -107,6 +124,7 @@ CREATE TABLE skep.partitions (
   table_id         bigint NOT NULL,
   -- Stays through a rename. Rows that belong to a partition are keyed by (table_id, id).
   id               bigint GENERATED ALWAYS AS IDENTITY (CACHE 100),
+  -- 0 for the partition of a view that has none.
   descriptor_id    bigint NOT NULL,
   create_time      integer NOT NULL,
   last_access_time integer NOT NULL,
@@ -122,4 +140,7 @@ CREATE TABLE skep.partitions (
   PRIMARY KEY (table_id, name)
 );
 
-CREATE INDEX partitions_by_leading_keys ON skep.partitions (table_id, (sort_keys[1]), (sort_keys[2]));
+-- The "+ 0" lets a statement choose between this index and the primary key, which look alike to
+-- the planner for a table that is not yet in its statistics.
+CREATE INDEX partitions_by_leading_keys
+  ON skep.partitions ((table_id + 0), (sort_keys[1]), (sort_keys[2]));

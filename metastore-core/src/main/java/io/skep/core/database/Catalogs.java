@@ -1,0 +1,92 @@
+package io.skep.core.database;
+
+import io.skep.core.model.Failure;
+import io.skep.core.sql.Postgres;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.hive.metastore.api.Catalog;
+
+/** Catalog rows. Names are already normalised; the rules for changing them are in {@code ddl}. */
+public final class Catalogs {
+  private final Postgres postgres;
+
+  public Catalogs(Postgres postgres) {
+    this.postgres = postgres;
+  }
+
+  /** Identifies the PostgreSQL database that holds the catalogs. */
+  public UUID metastoreUuid() {
+    return postgres.autocommit(
+        transaction ->
+            transaction
+                .query("SELECT uuid FROM skep.identity")
+                .one(row -> UUID.fromString(row.getString("uuid"))));
+  }
+
+  public Catalog get(String name) {
+    return postgres
+        .autocommit(transaction -> require(transaction, name, RowLock.NONE))
+        .definition();
+  }
+
+  public List<String> names() {
+    return postgres.autocommit(
+        transaction ->
+            transaction
+                .query("SELECT name FROM skep.catalogs ORDER BY name")
+                .list(row -> row.getString("name")));
+  }
+
+  public StoredCatalog require(Transaction transaction, String name, RowLock lock) {
+    return find(transaction, name, lock)
+        .orElseThrow(() -> Failure.NOT_FOUND.because("No catalog %s", name));
+  }
+
+  public Optional<StoredCatalog> find(Transaction transaction, String name, RowLock lock) {
+    return transaction
+        .query(
+            "SELECT id, description, location, create_time FROM skep.catalogs c WHERE name = ?"
+                + lock.of("c"))
+        .bind(name)
+        .first(
+            row -> {
+              Catalog catalog = new Catalog(name, row.getString("location"));
+              catalog.setDescription(row.getNullableString("description"));
+              catalog.setCreateTime(row.getInt("create_time"));
+              return new StoredCatalog(row.getLong("id"), catalog);
+            });
+  }
+
+  /** Empty if the name is taken. */
+  public Optional<StoredCatalog> insert(Transaction transaction, Catalog catalog) {
+    return transaction
+        .query(
+            """
+            INSERT INTO skep.catalogs (name, description, location, create_time)
+            VALUES (?, ?, ?, ?)
+            ON CONFLICT (name) DO NOTHING
+            RETURNING id
+            """)
+        .bind(catalog.getName())
+        .bind(catalog.getDescription())
+        .bind(catalog.getLocationUri())
+        .bind(catalog.getCreateTime())
+        .first(row -> new StoredCatalog(row.getLong("id"), catalog));
+  }
+
+  public void update(Transaction transaction, StoredCatalog stored, Catalog changed) {
+    transaction
+        .query("UPDATE skep.catalogs SET description = ?, location = ? WHERE id = ?")
+        .bind(changed.getDescription())
+        .bind(changed.getLocationUri())
+        .bind(stored.id())
+        .update();
+  }
+
+  public void delete(Transaction transaction, StoredCatalog catalog) {
+    transaction.query("DELETE FROM skep.catalogs WHERE id = ?").bind(catalog.id()).update();
+  }
+}

@@ -1,0 +1,48 @@
+package io.skep.core.model;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
+import org.jspecify.annotations.Nullable;
+
+/** The properties of a call's {@link EnvironmentContext}: how the client wants it carried out. */
+public record Hints(Map<String, String> properties) {
+  public static final Hints NONE = new Hints(Map.of());
+
+  public static final String CASCADE = "CASCADE";
+  public static final String PURGE = "ifPurge";
+  public static final String EXPECTED_KEY = "expected_parameter_key";
+  public static final String EXPECTED_VALUE = "expected_parameter_value";
+
+  public Hints {
+    properties = Map.copyOf(properties);
+  }
+
+  public static Hints of(@Nullable EnvironmentContext context) {
+    return context == null || !context.isSetProperties()
+        ? NONE
+        : new Hints(context.getProperties());
+  }
+
+  /** A copy with one more property, or these hints if there is no value. */
+  public Hints with(String key, @Nullable String value) {
+    if (value == null) {
+      return this;
+    }
+    Map<String, String> more = new HashMap<>(properties);
+    more.put(key, value);
+    return new Hints(more);
+  }
+
+  public EnvironmentContext toThrift() {
+    return new EnvironmentContext(properties);
+  }
+
+  public @Nullable String get(String key) {
+    return properties.get(key);
+  }
+
+  public boolean isTrue(String key) {
+    return Boolean.parseBoolean(properties.get(key));
+  }
+}

@@ -1,0 +1,23 @@
+package io.skep.core.model;
+
+import java.time.Instant;
+import java.util.Map;
+
+/** Hive's timestamps: whole seconds since the epoch. */
+public final class HiveTime {
+  private static final String LAST_DDL_TIME = "transient_lastDdlTime";
+
+  private HiveTime() {}
+
+  public static int now() {
+    return (int) Instant.now().getEpochSecond();
+  }
+
+  /** Clients ask for a new DDL time by leaving the parameter out, or by sending 0. */
+  public static void stampDdlTime(Map<String, String> parameters) {
+    String sent = parameters.get(LAST_DDL_TIME);
+    if (sent == null || sent.equals("0")) {
+      parameters.put(LAST_DDL_TIME, Integer.toString(now()));
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.skep.core.model;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code COLUMN_STATS_ACCURATE} parameter of a table or partition. Hive answers queries such as
+ * {@code count(*)} from statistics that it marks, so a mark must never outlive the truth.
+ */
+public record StatisticsAccuracy(boolean basic, SortedSet<String> columns) {
+  public static final String PARAMETER = "COLUMN_STATS_ACCURATE";
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  public StatisticsAccuracy {
+    columns = Collections.unmodifiableSortedSet(new TreeSet<>(columns));
+  }
+
+  public static StatisticsAccuracy of(Map<String, String> parameters) {
+    return parse(parameters.get(PARAMETER));
+  }
+
+  /** Text that cannot be read marks nothing. Hive 1 wrote a bare {@code true}. */
+  public static StatisticsAccuracy parse(@Nullable String text) {
+    SortedSet<String> columns = new TreeSet<>();
+    if (text == null || !text.startsWith("{")) {
+      return new StatisticsAccuracy(Boolean.parseBoolean(text), columns);
+    }
+    try {
+      JsonNode marks = JSON.readTree(text);
+      marks.path("COLUMN_STATS").fieldNames().forEachRemaining(columns::add);
+      return new StatisticsAccuracy(marks.path("BASIC_STATS").asBoolean(), columns);
+    } catch (JsonProcessingException e) {
+      return new StatisticsAccuracy(false, columns);
+    }
+  }
+
+  /** Takes the marks off these columns, and leaves the text alone if they had none. */
+  public static void unmark(Map<String, String> parameters, Collection<String> stale) {
+    if (!stale.isEmpty()) {
+      StatisticsAccuracy before = of(parameters);
+      StatisticsAccuracy after = before.withoutColumns(stale);
+      if (!after.equals(before)) {
+        after.writeTo(parameters);
+      }
+    }
+  }
+
+  public StatisticsAccuracy withBasic() {
+    return new StatisticsAccuracy(true, columns);
+  }
+
+  public StatisticsAccuracy withColumns(Collection<String> more) {
+    SortedSet<String> all = new TreeSet<>(columns);
+    all.addAll(more);
+    return new StatisticsAccuracy(basic, all);
+  }
+
+  public StatisticsAccuracy withoutColumns(Collection<String> stale) {
+    SortedSet<String> rest = new TreeSet<>(columns);
+    stale.forEach(rest::remove);
+    return new StatisticsAccuracy(basic, rest);
+  }
+
+  public void writeTo(Map<String, String> parameters) {
+    parameters.put(PARAMETER, text());
+  }
+
+  public String text() {
+    ObjectNode marks = JSON.createObjectNode();
+    if (basic) {
+      marks.put("BASIC_STATS", "true");
+    }
+    if (!columns.isEmpty()) {
+      ObjectNode marked = marks.putObject("COLUMN_STATS");
+      columns.forEach(column -> marked.put(column, "true"));
+    }
+    return marks.toString();
+  }
+}

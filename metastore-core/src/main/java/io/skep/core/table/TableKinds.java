@@ -1,0 +1,69 @@
+package io.skep.core.table;
+
+import io.skep.core.model.Hints;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/** What a table's type and parameters say about it. The table is in its canonical form. */
+public final class TableKinds {
+  public static final String MANAGED = "MANAGED_TABLE";
+  public static final String EXTERNAL = "EXTERNAL_TABLE";
+  public static final String VIEW = "VIRTUAL_VIEW";
+  public static final String MATERIALIZED_VIEW = "MATERIALIZED_VIEW";
+
+  private static final String EXTERNAL_FLAG = "EXTERNAL";
+  private static final String PURGE_FLAG = "external.table.purge";
+  private static final String TRANSLATED_FLAG = "TRANSLATED_TO_EXTERNAL";
+
+  private TableKinds() {}
+
+  public static boolean isView(Table table) {
+    return VIEW.equals(table.getTableType());
+  }
+
+  public static boolean isMaterializedView(Table table) {
+    return MATERIALIZED_VIEW.equals(table.getTableType());
+  }
+
+  public static boolean isExternal(Table table) {
+    return isTrue(table, EXTERNAL_FLAG);
+  }
+
+  /** Created as a managed table, and turned into an external one that still owns its files. */
+  public static boolean isTranslated(Table table) {
+    return isExternal(table) && isTrue(table, TRANSLATED_FLAG);
+  }
+
+  public static boolean isIceberg(Table table) {
+    String format = table.getParameters().get("table_type");
+    return "ICEBERG".equalsIgnoreCase(format) || "ICEBERG-VIEW".equalsIgnoreCase(format);
+  }
+
+  /** Whether dropping the table, or one of its partitions, may delete files. */
+  public static boolean ownsData(Table table) {
+    return !isView(table) && (!isExternal(table) || isTrue(table, PURGE_FLAG));
+  }
+
+  /** Whether renaming the table, or one of its partitions, may move files. */
+  public static boolean movesDataOnRename(Table table) {
+    return !isView(table) && !isIceberg(table) && (!isExternal(table) || isTranslated(table));
+  }
+
+  public static boolean skipsTrash(Table table, Hints hints) {
+    return hints.isTrue(Hints.PURGE) || isTrue(table, "skip.trash") || isTrue(table, "auto.purge");
+  }
+
+  public static void makeExternal(Table table) {
+    table.setTableType(EXTERNAL);
+    table.putToParameters(EXTERNAL_FLAG, "TRUE");
+  }
+
+  public static void translateToExternal(Table table) {
+    makeExternal(table);
+    table.putToParameters(PURGE_FLAG, "TRUE");
+    table.putToParameters(TRANSLATED_FLAG, "TRUE");
+  }
+
+  public static boolean isTrue(Table table, String parameter) {
+    return Boolean.parseBoolean(table.getParameters().get(parameter));
+  }
+}

@@ -1,0 +1,142 @@
+package io.skep.core.table;
+
+import io.skep.core.database.Databases;
+import io.skep.core.filter.NamePattern;
+import io.skep.core.filter.TableFilter;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Names;
+import io.skep.core.sql.Postgres;
+import io.skep.core.sql.Row;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.SqlFragment;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.hadoop.hive.metastore.api.PrincipalType;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.TableMeta;
+import org.jspecify.annotations.Nullable;
+
+/** Reads many tables at once, in name order. A missing database has no names to list. */
+public final class TableListings {
+  private static final SqlFragment REWRITABLE =
+      new SqlFragment("t.rewrite_enabled AND t.type = 'MATERIALIZED_VIEW'", query -> {});
+
+  private final Postgres postgres;
+  private final Databases databases;
+  private final MaterializedViews materializedViews;
+
+  public TableListings(Postgres postgres, Databases databases, MaterializedViews views) {
+    this.postgres = postgres;
+    this.databases = databases;
+    this.materializedViews = views;
+  }
+
+  /** An empty list of types means any type. */
+  public List<String> names(DatabaseKey database, NamePattern pattern, List<String> types) {
+    return names(database, pattern.matches("t.name").and(ofTypes(types)), -1);
+  }
+
+  public List<String> namesByFilter(DatabaseKey database, String filter, int limit) {
+    return names(database, TableFilter.parse(filter), limit);
+  }
+
+  public List<String> rewritableViewNames(DatabaseKey database) {
+    return names(database, REWRITABLE, -1);
+  }
+
+  public void rewritableViews(String catalog, Consumer<? super Table> sink) {
+    postgres.scan(
+        transaction ->
+            TableStore.load(
+                transaction,
+                inCatalog(catalog).and(REWRITABLE),
+                view -> sink.accept(materializedViews.describe(transaction, view))));
+  }
+
+  /** The tables that match the pattern and, if names are given, have one of them. */
+  public void tables(
+      DatabaseKey database,
+      @Nullable List<String> names,
+      NamePattern pattern,
+      Consumer<? super Table> sink) {
+    SqlFragment where =
+        TableStore.in(database)
+            .and(pattern.matches("t.name"))
+            .and(names == null ? SqlFragment.TRUE : named(names));
+    postgres.scan(
+        transaction -> {
+          databases.require(transaction, database, RowLock.NONE, Failure.UNKNOWN_DATABASE);
+          TableStore.load(
+              transaction,
+              where,
+              table -> sink.accept(materializedViews.describe(transaction, table)));
+        });
+  }
+
+  public void summaries(
+      String catalog,
+      NamePattern databasePattern,
+      NamePattern tablePattern,
+      List<String> types,
+      Consumer<? super TableMeta> sink) {
+    SqlFragment where =
+        inCatalog(catalog)
+            .and(databasePattern.matches("d.name"))
+            .and(tablePattern.matches("t.name"))
+            .and(ofTypes(types));
+    postgres.scan(
+        transaction ->
+            transaction
+                .query(
+                    """
+                    SELECT d.name AS database, t.name, t.type, t.owner, t.owner_type,
+                           t.parameters ->> 'comment' AS comment
+                    %s
+                    WHERE %s
+                    ORDER BY d.name, t.name
+                    """
+                        .formatted(TableStore.FROM, where.sql()))
+                .bind(where)
+                .forEach(row -> summary(catalog, row), sink));
+  }
+
+  private List<String> names(DatabaseKey database, SqlFragment condition, int limit) {
+    SqlFragment where = TableStore.in(database).and(condition);
+    return postgres.autocommit(
+        transaction ->
+            transaction
+                .query(
+                    "SELECT t.name %s WHERE %s ORDER BY t.name LIMIT ?"
+                        .formatted(TableStore.FROM, where.sql()))
+                .bind(where)
+                .bindLimit(limit)
+                .list(row -> row.getString("name")));
+  }
+
+  private static TableMeta summary(String catalog, Row row) throws SQLException {
+    TableMeta summary =
+        new TableMeta(row.getString("database"), row.getString("name"), row.getString("type"));
+    summary.setCatName(catalog);
+    summary.setComments(row.getNullableString("comment"));
+    summary.setOwnerName(row.getNullableString("owner"));
+    summary.setOwnerType(row.getEnum("owner_type", PrincipalType.class));
+    return summary;
+  }
+
+  private static SqlFragment inCatalog(String catalog) {
+    return new SqlFragment("c.name = ?", query -> query.bind(catalog));
+  }
+
+  private static SqlFragment named(List<String> names) {
+    List<String> normalized = names.stream().map(name -> Names.normalize(name, "table")).toList();
+    return new SqlFragment("t.name = ANY (?)", query -> query.bindTextArray(normalized));
+  }
+
+  private static SqlFragment ofTypes(List<String> types) {
+    return types.isEmpty()
+        ? SqlFragment.TRUE
+        : new SqlFragment("t.type = ANY (?)", query -> query.bindTextArray(types));
+  }
+}

@@ -1,0 +1,143 @@
+package io.skep.core.table;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.skep.core.database.StoredDatabase;
+import io.skep.core.model.Failure;
+import io.skep.core.model.StorageDescriptors;
+import io.skep.core.model.TableKey;
+import io.skep.core.model.ThriftBytes;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/**
+ * Finds, locks and writes single tables. The rules for changing them are in {@code ddl}.
+ *
+ * <p>Decoded tables are cached, but every read asks PostgreSQL for the row's token first, so none
+ * is ever stale. A version that was rolled back is harmless too: no row has its token.
+ */
+public final class Tables {
+  private static final long CACHE_BYTES = 64L << 20;
+
+  /** About what the objects of a decoded table take, for each byte of its encoded form. */
+  private static final int HEAP_PER_ENCODED_BYTE = 5;
+
+  private final Cache<TableKey, StoredTable> cache =
+      Caffeine.newBuilder()
+          .maximumWeight(CACHE_BYTES)
+          .weigher((TableKey key, StoredTable table) -> weight(table))
+          .executor(Runnable::run)
+          .build();
+
+  public StoredTable require(Transaction transaction, TableKey key, RowLock lock) {
+    return require(transaction, key, lock, Failure.NOT_FOUND);
+  }
+
+  public StoredTable require(
+      Transaction transaction, TableKey key, RowLock lock, Failure ifMissing) {
+    // Hive tells a missing table from other failures by the words "table not found".
+    return find(transaction, key, lock)
+        .orElseThrow(() -> ifMissing.because("%s table not found", key));
+  }
+
+  public Optional<StoredTable> find(Transaction transaction, TableKey key, RowLock lock) {
+    StoredTable cached = cache.getIfPresent(key);
+    if (cached != null || lock != RowLock.NONE) {
+      Optional<Long> token = TableStore.probe(transaction, key, lock);
+      if (token.isEmpty()) {
+        cache.invalidate(key);
+        return Optional.empty();
+      }
+      if (cached != null && cached.token() == token.get()) {
+        return Optional.of(cached);
+      }
+    }
+    List<StoredTable> loaded = new ArrayList<>(1);
+    TableStore.load(transaction, TableStore.named(key), loaded::add);
+    return loaded.stream().findFirst().map(this::remember);
+  }
+
+  /** Takes the exclusive lock on every table of the database, and returns their ids. */
+  public List<Long> lockAll(Transaction transaction, StoredDatabase database) {
+    return TableStore.lockAll(transaction, database.id());
+  }
+
+  public List<StoredTable> byIds(Transaction transaction, List<Long> ids) {
+    List<StoredTable> loaded = new ArrayList<>();
+    TableStore.load(transaction, TableStore.withIds(ids), loaded::add);
+    return loaded;
+  }
+
+  /** Stores a canonical table, which must not change afterwards. Empty if its name is taken. */
+  public Optional<StoredTable> insert(
+      Transaction transaction, StoredDatabase database, Table table) {
+    long token = newToken();
+    return TableStore.insert(transaction, database.id(), token, table)
+        .map(
+            id -> {
+              List<Column> columns = ColumnChanges.initial(table);
+              TableStore.saveColumns(transaction, id, columns);
+              table.setId(id);
+              return remember(
+                  new StoredTable(id, database.id(), TableRules.key(table), token, table, columns));
+            });
+  }
+
+  /**
+   * Replaces a table with a canonical one, which must not change afterwards. The caller holds the
+   * exclusive lock, and has removed whatever refers to the dropped columns.
+   */
+  public StoredTable update(
+      Transaction transaction,
+      StoredTable before,
+      long databaseId,
+      Table after,
+      ColumnChanges changes) {
+    after.setId(before.id());
+    StoredTable stored =
+        new StoredTable(
+            before.id(), databaseId, TableRules.key(after), newToken(), after, changes.columns());
+    TableStore.update(transaction, stored);
+    if (!changes.dropped().isEmpty()) {
+      TableStore.deleteColumns(transaction, stored.id(), changes.dropped());
+    }
+    if (!changes.columns().equals(before.columns())) {
+      TableStore.saveColumns(transaction, stored.id(), changes.columns());
+    }
+    return remember(stored);
+  }
+
+  /** Replaces only the parameters. The caller holds the exclusive lock. */
+  public StoredTable updateParameters(
+      Transaction transaction, StoredTable table, Map<String, String> parameters) {
+    Table changed = table.copy();
+    changed.setParameters(StorageDescriptors.sorted(parameters));
+    ColumnChanges none = new ColumnChanges(table.columns(), List.of(), Optional.empty());
+    return update(transaction, table, table.databaseId(), changed, none);
+  }
+
+  /** The caller holds the exclusive locks, and has removed the tables' partitions. */
+  public void delete(Transaction transaction, List<Long> ids) {
+    TableStore.delete(transaction, ids);
+  }
+
+  private StoredTable remember(StoredTable table) {
+    cache.put(table.key(), table);
+    return table;
+  }
+
+  private static long newToken() {
+    return ThreadLocalRandom.current().nextLong();
+  }
+
+  private static int weight(StoredTable table) {
+    long bytes = (long) ThriftBytes.encode(table.definition()).length * HEAP_PER_ENCODED_BYTE;
+    return (int) Math.min(bytes, Integer.MAX_VALUE);
+  }
+}
