@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -84,6 +85,16 @@ public final class Warehouse implements AutoCloseable {
       return result;
     }
     throw Failure.UNAVAILABLE.because("The call kept colliding with others, and nothing changed");
+  }
+
+  /** As {@link #write}, for work without a result. */
+  public void execute(Caller caller, BiConsumer<Transaction, FileChanges> work) {
+    write(
+        caller,
+        (transaction, files) -> {
+          work.accept(transaction, files);
+          return true;
+        });
   }
 
   /** Counts the files of each location. One that cannot be reached or read is left out. */

@@ -1,0 +1,71 @@
+package io.skep.core;
+
+import io.skep.core.constraint.Constraints;
+import io.skep.core.database.Catalogs;
+import io.skep.core.database.Databases;
+import io.skep.core.ddl.CatalogDdl;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.event.EventLog;
+import io.skep.core.model.Settings;
+import io.skep.core.partition.Partitions;
+import io.skep.core.sql.Postgres;
+import io.skep.core.statistics.StoredStatistics;
+import io.skep.core.table.MaterializedViews;
+import io.skep.core.table.PointerGuard;
+import io.skep.core.table.Tables;
+import io.skep.core.warehouse.Warehouse;
+import java.time.Duration;
+import java.util.UUID;
+
+/** One replica's services, wired together. It keeps no state that another replica would need. */
+public final class Metastore implements AutoCloseable {
+  private final Subjects subjects;
+  private final Housekeeping housekeeping = new Housekeeping();
+
+  /** The caller keeps the pool, and closes it after this. */
+  public Metastore(Postgres postgres, Settings settings) {
+    EventLog events = new EventLog(postgres, settings);
+    Databases databases = new Databases(postgres);
+    Tables tables = new Tables();
+    Partitions partitions = new Partitions(settings);
+    this.subjects =
+        new Subjects(
+            settings,
+            postgres,
+            new Warehouse(postgres, settings),
+            events,
+            new Catalogs(postgres),
+            databases,
+            tables,
+            new MaterializedViews(tables),
+            partitions,
+            new Constraints(postgres, tables, events),
+            new StoredStatistics());
+  }
+
+  /** Makes sure that the default catalog exists, and starts housekeeping. */
+  public void start() {
+    new CatalogDdl(subjects).createDefaults();
+    Postgres postgres = subjects.postgres();
+    housekeeping.every(Duration.ofSeconds(3), "finish file changes", subjects.warehouse()::resume);
+    housekeeping.every(Duration.ofMinutes(10), "expire events", subjects.events()::expire);
+    housekeeping.every(
+        Duration.ofMinutes(10), "delete descriptors", () -> Partitions.sweepDescriptors(postgres));
+    housekeeping.every(
+        Duration.ofHours(1), "expire Iceberg pointers", () -> PointerGuard.expire(postgres));
+  }
+
+  public Subjects subjects() {
+    return subjects;
+  }
+
+  public UUID uuid() {
+    return subjects.catalogs().metastoreUuid();
+  }
+
+  @Override
+  public void close() {
+    housekeeping.close();
+    subjects.warehouse().close();
+  }
+}

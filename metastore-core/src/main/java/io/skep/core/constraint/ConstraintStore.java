@@ -1,0 +1,215 @@
+package io.skep.core.constraint;
+
+import io.skep.core.constraint.ConstraintRow.Flags;
+import io.skep.core.constraint.ConstraintRow.Reference;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.TableKey;
+import io.skep.core.sql.Row;
+import io.skep.core.sql.SqlFragment;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.StoredTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Constraint rows. Conditions name a constraint k, its table t, database d and catalog c, and the
+ * table and database that a foreign key points at pt and pd.
+ */
+final class ConstraintStore {
+  /** A checked and named constraint, with the tables that give it ids. */
+  record Addition(Constraint constraint, StoredTable table, @Nullable StoredTable parent) {}
+
+  /** A constraint that has been deleted. */
+  record Removal(TableKey table, String name) {}
+
+  private ConstraintStore() {}
+
+  static SqlFragment ofTable(long tableId) {
+    return new SqlFragment("k.table_id = ?", query -> query.bind(tableId));
+  }
+
+  /** Rows in order of table, constraint name and key position. */
+  static List<ConstraintRow> select(Transaction transaction, SqlFragment where) {
+    return transaction
+        .query(
+            """
+            SELECT c.name AS catalog, d.name AS database, t.name AS table, k.name, k.kind,
+                   k.enabled, k.validated, k.relied_on, k.expression, kc.key_seq,
+                   (SELECT name FROM skep.columns
+                    WHERE table_id = k.table_id AND id = kc.column_id) AS column,
+                   k.referenced_name, k.update_rule, k.delete_rule,
+                   pd.name AS parent_database, pt.name AS parent_table,
+                   (SELECT pc.name
+                    FROM skep.constraint_columns pk
+                    JOIN skep.columns pc ON pc.table_id = pk.table_id AND pc.id = pk.column_id
+                    WHERE pk.table_id = k.referenced_table_id
+                      AND pk.constraint_name = k.referenced_name
+                      AND pk.position = kc.position) AS parent_column
+            FROM skep.constraints k
+            JOIN skep.tables t ON t.id = k.table_id
+            JOIN skep.databases d ON d.id = t.database_id
+            JOIN skep.catalogs c ON c.id = d.catalog_id
+            LEFT JOIN skep.constraint_columns kc
+              ON kc.table_id = k.table_id AND kc.constraint_name = k.name
+            LEFT JOIN skep.tables pt ON pt.id = k.referenced_table_id
+            LEFT JOIN skep.databases pd ON pd.id = pt.database_id
+            WHERE %s
+            ORDER BY d.name, t.name, k.name, kc.position
+            """
+                .formatted(where.sql()))
+        .bind(where)
+        .list(ConstraintStore::read);
+  }
+
+  /** The caller holds the exclusive lock on each table, and the shared one on each parent. */
+  static void insert(Transaction transaction, List<Addition> additions) {
+    List<ConstraintRow> heads =
+        additions.stream().map(added -> added.constraint().first()).toList();
+    transaction
+        .query(
+            """
+            INSERT INTO skep.constraints (table_id, name, kind, enabled, validated, relied_on,
+                                          expression, referenced_table_id, referenced_name,
+                                          update_rule, delete_rule)
+            SELECT * FROM unnest(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            """)
+        .bindLongArray(additions.stream().map(added -> added.table().id()).toList())
+        .bindTextArray(heads.stream().map(ConstraintRow::name).toList())
+        .bindTextArray(heads.stream().map(head -> head.kind().name()).toList())
+        .bindBooleanArray(heads.stream().map(head -> head.flags().enable()).toList())
+        .bindBooleanArray(heads.stream().map(head -> head.flags().validate()).toList())
+        .bindBooleanArray(heads.stream().map(head -> head.flags().rely()).toList())
+        .bindTextArray(heads.stream().map(ConstraintRow::expression).toList())
+        .bindLongArray(
+            additions.stream()
+                .map(added -> added.parent() == null ? null : added.parent().id())
+                .toList())
+        .bindTextArray(
+            heads.stream()
+                .map(head -> head.reference() == null ? null : head.reference().keyName())
+                .toList())
+        .bindIntArray(rules(heads, Reference::updateRule))
+        .bindIntArray(rules(heads, Reference::deleteRule))
+        .update();
+    insertColumns(transaction, additions);
+  }
+
+  /** Deletes the table's named constraints, and the foreign keys that point at them. */
+  static List<Removal> delete(Transaction transaction, long tableId, List<String> names) {
+    return delete(
+        transaction,
+        new SqlFragment(
+            """
+            (k.table_id = ? AND k.name = ANY (?))
+            OR (k.referenced_table_id = ? AND k.referenced_name = ANY (?))
+            """,
+            query -> query.bind(tableId).bindTextArray(names).bind(tableId).bindTextArray(names)));
+  }
+
+  /** Deletes the foreign keys that point at these tables from any other. */
+  static List<Removal> deleteReferencesTo(Transaction transaction, List<Long> tableIds) {
+    return delete(
+        transaction,
+        new SqlFragment(
+            "k.referenced_table_id = ANY (?) AND k.table_id <> ALL (?)",
+            query -> query.bindLongArray(tableIds).bindLongArray(tableIds)));
+  }
+
+  static void updateExpressions(
+      Transaction transaction, long tableId, Map<String, String> expressionsByName) {
+    transaction
+        .query(
+            """
+            UPDATE skep.constraints k SET expression = n.value
+            FROM jsonb_each_text(?) n
+            WHERE k.table_id = ? AND k.name = n.key
+            """)
+        .bindMap(expressionsByName)
+        .bind(tableId)
+        .update();
+  }
+
+  private static List<Removal> delete(Transaction transaction, SqlFragment where) {
+    return transaction
+        .query(
+            """
+            WITH gone AS (DELETE FROM skep.constraints k WHERE %s RETURNING table_id, name, kind)
+            SELECT c.name AS catalog, d.name AS database, t.name AS table, gone.name
+            FROM gone
+            JOIN skep.tables t ON t.id = gone.table_id
+            JOIN skep.databases d ON d.id = t.database_id
+            JOIN skep.catalogs c ON c.id = d.catalog_id
+            ORDER BY gone.kind <> 'FOREIGN_KEY', d.name, t.name, gone.name
+            """
+                .formatted(where.sql()))
+        .bind(where)
+        .list(row -> new Removal(tableKey(row, "database", "table"), row.getString("name")));
+  }
+
+  private static void insertColumns(Transaction transaction, List<Addition> additions) {
+    List<Long> tableIds = new ArrayList<>();
+    List<String> names = new ArrayList<>();
+    List<Integer> positions = new ArrayList<>();
+    List<Integer> sequences = new ArrayList<>();
+    List<Integer> columnIds = new ArrayList<>();
+    for (Addition added : additions) {
+      List<String> columns = added.constraint().columns();
+      for (int i = 0; i < columns.size(); i++) {
+        tableIds.add(added.table().id());
+        names.add(added.constraint().name());
+        positions.add(i + 1);
+        sequences.add(added.constraint().rows().get(i).sequence());
+        columnIds.add(added.table().column(columns.get(i)).orElseThrow().id());
+      }
+    }
+    transaction
+        .query(
+            """
+            INSERT INTO skep.constraint_columns (table_id, constraint_name, position, key_seq, column_id)
+            SELECT * FROM unnest(?, ?, ?, ?, ?)
+            """)
+        .bindLongArray(tableIds)
+        .bindTextArray(names)
+        .bindIntArray(positions)
+        .bindIntArray(sequences)
+        .bindIntArray(columnIds)
+        .update();
+  }
+
+  private static List<Integer> rules(List<ConstraintRow> heads, Function<Reference, Integer> rule) {
+    return heads.stream()
+        .map(head -> head.reference() == null ? 0 : rule.apply(head.reference()))
+        .toList();
+  }
+
+  private static ConstraintRow read(Row row) throws SQLException {
+    String keyName = row.getNullableString("referenced_name");
+    return new ConstraintRow(
+        Objects.requireNonNull(row.getEnum("kind", ConstraintKind.class)),
+        tableKey(row, "database", "table"),
+        row.getString("name"),
+        row.getNullableString("column"),
+        row.getInt("key_seq"),
+        new Flags(
+            row.getBoolean("enabled"), row.getBoolean("validated"), row.getBoolean("relied_on")),
+        row.getNullableString("expression"),
+        keyName == null
+            ? null
+            : new Reference(
+                tableKey(row, "parent_database", "parent_table"),
+                row.getString("parent_column"),
+                keyName,
+                row.getInt("update_rule"),
+                row.getInt("delete_rule")));
+  }
+
+  private static TableKey tableKey(Row row, String database, String table) throws SQLException {
+    return new TableKey(
+        new DatabaseKey(row.getString("catalog"), row.getString(database)), row.getString(table));
+  }
+}

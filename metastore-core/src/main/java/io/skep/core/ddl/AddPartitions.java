@@ -1,0 +1,176 @@
+package io.skep.core.ddl;
+
+import io.skep.core.event.Event;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.HiveTime;
+import io.skep.core.model.Setting;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.StoredPartition;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.StoredTable;
+import io.skep.core.warehouse.FileChanges;
+import io.skep.core.warehouse.Locations;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.Partition;
+
+/** Adds partitions, with their directories. */
+public final class AddPartitions {
+  private final Subjects subjects;
+  private final SentPartitions sentPartitions;
+  private final FileStatistics fileStatistics;
+  private final List<String> inheritedProperties;
+
+  public AddPartitions(Subjects subjects) {
+    this.subjects = subjects;
+    this.sentPartitions = new SentPartitions(subjects);
+    this.fileStatistics = new FileStatistics(subjects);
+    this.inheritedProperties =
+        subjects
+            .settings()
+            .optional(Setting.INHERITED_TABLE_PROPERTIES)
+            .map(keys -> List.of(keys.trim().split("\\s*,\\s*")))
+            .orElse(List.of());
+  }
+
+  /** Returns those that were added, in the order sent. */
+  public List<Partition> add(Caller caller, AddPartitionsRequest request) {
+    if (request.getParts().isEmpty()) {
+      return List.of();
+    }
+    TableKey key = TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
+    return subjects
+        .warehouse()
+        .write(
+            caller,
+            (transaction, files) ->
+                add(transaction, files, caller, lock(transaction, key), request));
+  }
+
+  /** Adds one partition that is stored like its table, in the default place. */
+  public Partition append(Caller caller, TableKey key, PartitionAddress address, Hints hints) {
+    return subjects
+        .warehouse()
+        .write(
+            caller,
+            (transaction, files) -> {
+              StoredTable table = lock(transaction, key);
+              if (table.location() == null) {
+                throw Failure.REFUSED.because("Cannot append a partition to the view %s", key);
+              }
+              Partition partition = new Partition();
+              partition.setDbName(key.database().name());
+              partition.setTableName(key.name());
+              partition.setValues(address.values(table, Failure.INVALID_OBJECT));
+              partition.setSd(table.copy().getSd());
+              partition.getSd().unsetLocation();
+              AddPartitionsRequest request = new AddPartitionsRequest();
+              request.addToParts(partition);
+              request.setEnvironmentContext(hints.toThrift());
+              return add(transaction, files, caller, table, request).get(0);
+            });
+  }
+
+  /** Refuses values that the operator's pattern does not allow. */
+  public void checkValues(List<String> values) {
+    sentPartitions.checkValues(values);
+  }
+
+  private StoredTable lock(Transaction transaction, TableKey key) {
+    return subjects.tables().require(transaction, key, RowLock.SHARED, Failure.INVALID_OBJECT);
+  }
+
+  private List<Partition> add(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      StoredTable table,
+      AddPartitionsRequest request) {
+    Function<StoredPartition, StoredPartition> completion = completion(table);
+    List<StoredPartition> wanted =
+        sentPartitions
+            .read(table, request.getParts(), request.isSkipColumnSchemaForPartition())
+            .stream()
+            .map(completion)
+            .toList();
+    List<StoredPartition> added = subjects.partitions().insert(transaction, table, wanted);
+    if (added.size() < wanted.size() && !request.isIfNotExists()) {
+      throw alreadyExists(table, wanted, added);
+    }
+    if (added.isEmpty()) {
+      return List.of();
+    }
+
+    Set<String> made =
+        files.create(
+            added.stream().map(StoredPartition::location).filter(Objects::nonNull).toList());
+    List<StoredPartition> counted =
+        fileStatistics.ofNewPartitions(
+            caller,
+            table.definition(),
+            added.stream()
+                .filter(one -> one.location() != null && !made.contains(one.location()))
+                .toList(),
+            Hints.of(request.getEnvironmentContext()));
+    if (!counted.isEmpty()) {
+      subjects.partitions().update(transaction, table, counted);
+    }
+
+    List<Partition> result = added.stream().map(one -> one.toThrift(table.key())).toList();
+    subjects.events().record(transaction, caller, Event.addPartitions(table.definition(), result));
+    return result;
+  }
+
+  /** Checks a new partition, and gives it its time, location and inherited parameters. */
+  private Function<StoredPartition, StoredPartition> completion(StoredTable table) {
+    int now = HiveTime.now();
+    String home = table.location();
+    Map<String, String> inherited = new HashMap<>(table.parameters());
+    if (!inheritedProperties.contains("*")) {
+      inherited.keySet().retainAll(inheritedProperties);
+    }
+    return sent -> {
+      sentPartitions.checkNew(sent);
+      if (home == null && sent.location() != null) {
+        throw Failure.REFUSED.because(
+            "A partition of the view %s cannot have a location", table.key());
+      }
+      sent.parameters().putAll(inherited);
+      return new StoredPartition(
+          0,
+          sent.name(),
+          sent.values(),
+          sent.storage(),
+          home == null || sent.location() != null
+              ? sent.location()
+              : Locations.child(home, sent.name()),
+          now,
+          sent.lastAccessTime(),
+          sent.parameters());
+    };
+  }
+
+  private static RuntimeException alreadyExists(
+      StoredTable table, List<StoredPartition> wanted, List<StoredPartition> added) {
+    Set<String> free = new HashSet<>();
+    added.forEach(partition -> free.add(partition.name()));
+    StoredPartition taken =
+        wanted.stream()
+            .filter(partition -> !free.contains(partition.name()))
+            .findFirst()
+            .orElseThrow();
+    // Spark reads the values back out of stock's wording.
+    return Failure.ALREADY_EXISTS.because(
+        "Partition already exists: Partition(values:%s, dbName:%s, tableName:%s)",
+        taken.values(), table.key().database().name(), table.key().name());
+  }
+}

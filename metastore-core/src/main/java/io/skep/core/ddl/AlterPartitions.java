@@ -1,0 +1,192 @@
+package io.skep.core.ddl;
+
+import io.skep.core.event.Event;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.StatisticsAccuracy;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.PartitionNames;
+import io.skep.core.partition.Partitions;
+import io.skep.core.partition.Selection;
+import io.skep.core.partition.StoredPartition;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.ColumnChanges;
+import io.skep.core.table.StoredTable;
+import io.skep.core.table.TableKinds;
+import io.skep.core.warehouse.FileChanges;
+import io.skep.core.warehouse.Locations;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces and renames partitions. */
+public final class AlterPartitions {
+  private final Subjects subjects;
+  private final SentPartitions sentPartitions;
+  private final FileStatistics fileStatistics;
+
+  public AlterPartitions(Subjects subjects) {
+    this.subjects = subjects;
+    this.sentPartitions = new SentPartitions(subjects);
+    this.fileStatistics = new FileStatistics(subjects);
+  }
+
+  public void alter(Caller caller, TableKey key, @Nullable List<Partition> sent, Hints hints) {
+    if (sent == null) {
+      throw Failure.REFUSED.because("The new partitions are missing");
+    }
+    subjects
+        .postgres()
+        .execute(
+            transaction -> {
+              StoredTable table = lock(transaction, key);
+              List<StoredPartition> wanted = sentPartitions.read(table, sent, true);
+              List<StoredPartition> before = lockAll(transaction, table, wanted);
+              List<StoredPartition> after = new ArrayList<>();
+              for (int i = 0; i < wanted.size(); i++) {
+                StoredPartition next = wanted.get(i).withId(before.get(i).id());
+                boolean keepsLocation = next.location() == null || table.location() == null;
+                after.add(keepsLocation ? next.withLocation(before.get(i).location()) : next);
+              }
+              store(transaction, caller, table, before, after, hints);
+            });
+  }
+
+  /** The data of a managed table's partition moves to the default place of its new name. */
+  public void rename(
+      Caller caller, TableKey key, @Nullable List<String> oldValues, @Nullable Partition sent) {
+    if (sent == null) {
+      throw Failure.REFUSED.because("The new partition is missing");
+    }
+    if (oldValues == null || oldValues.isEmpty()) {
+      alter(caller, key, List.of(sent), Hints.NONE);
+      return;
+    }
+    subjects
+        .warehouse()
+        .execute(
+            caller,
+            (transaction, files) ->
+                rename(transaction, files, caller, lock(transaction, key), oldValues, sent));
+  }
+
+  static List<Event> events(
+      StoredTable table,
+      List<StoredPartition> before,
+      List<StoredPartition> after,
+      boolean truncate) {
+    return IntStream.range(0, before.size())
+        .mapToObj(
+            i ->
+                Event.alterPartition(
+                    table.definition(),
+                    before.get(i).toThrift(table.key()),
+                    after.get(i).toThrift(table.key()),
+                    truncate))
+        .toList();
+  }
+
+  private void rename(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      StoredTable table,
+      List<String> oldValues,
+      Partition sent) {
+    Partitions partitions = subjects.partitions();
+    String oldName = PartitionNames.of(table.partitionKeys(), oldValues);
+    StoredPartition before =
+        partitions.require(
+            transaction, table, oldName, RowLock.EXCLUSIVE, Failure.INVALID_OPERATION);
+    StoredPartition wanted = sentPartitions.read(table, List.of(sent), true).get(0);
+    sentPartitions.checkNew(wanted);
+    if (partitions.find(transaction, table, wanted.name(), RowLock.NONE).isPresent()) {
+      throw Failure.INVALID_OPERATION.because(
+          "Partition already exists: %s of %s", wanted.name(), table.key());
+    }
+    String location = before.location();
+    String home = table.location();
+    if (location != null && home != null && TableKinds.movesDataOnRename(table.definition())) {
+      String target =
+          DefaultLocations.onFileSystemOf(location, Locations.child(home, wanted.name()));
+      moveForRename(files, location, target);
+      location = target;
+    }
+    StoredPartition after = wanted.withId(before.id()).withLocation(location);
+    store(transaction, caller, table, List.of(before), List.of(after), Hints.NONE);
+  }
+
+  /** Stock's clients expect a move that cannot be made to fail a rename this way. */
+  static void moveForRename(FileChanges files, String from, String to) {
+    try {
+      files.move(from, to);
+    } catch (MetastoreException e) {
+      throw e.failure() == Failure.REFUSED ? e.as(Failure.INVALID_OPERATION) : e;
+    }
+  }
+
+  private void store(
+      Transaction transaction,
+      Caller caller,
+      StoredTable table,
+      List<StoredPartition> before,
+      List<StoredPartition> after,
+      Hints hints) {
+    fileStatistics.ofAlteredPartitions(caller, table.definition(), before, after, hints);
+    dropStaleStatistics(transaction, table, before, after);
+    subjects.partitions().update(transaction, table, before, after);
+    subjects.events().record(transaction, caller, events(table, before, after, false));
+  }
+
+  private void dropStaleStatistics(
+      Transaction transaction,
+      StoredTable table,
+      List<StoredPartition> before,
+      List<StoredPartition> after) {
+    Map<List<String>, List<Long>> idsByStaleColumns = new HashMap<>();
+    for (int i = 0; i < before.size(); i++) {
+      StoredPartition changed = after.get(i);
+      List<String> stale = ColumnChanges.staleNames(before.get(i).columns(), changed.columns());
+      if (!stale.isEmpty()) {
+        StatisticsAccuracy.unmark(changed.parameters(), stale);
+        idsByStaleColumns.computeIfAbsent(stale, unused -> new ArrayList<>()).add(changed.id());
+      }
+    }
+    idsByStaleColumns.forEach(
+        (columns, ids) ->
+            subjects
+                .storedStatistics()
+                .dropPartitionColumns(transaction, table.id(), ids, columns));
+  }
+
+  /** The stored partitions of these names, in the same order. */
+  private List<StoredPartition> lockAll(
+      Transaction transaction, StoredTable table, List<StoredPartition> wanted) {
+    List<String> names = wanted.stream().map(StoredPartition::name).toList();
+    Map<String, StoredPartition> found = new HashMap<>();
+    subjects
+        .partitions()
+        .list(transaction, table, Selection.named(names), RowLock.EXCLUSIVE)
+        .forEach(partition -> found.put(partition.name(), partition));
+    List<StoredPartition> ordered = new ArrayList<>();
+    for (String name : names) {
+      StoredPartition partition = found.get(name);
+      if (partition == null) {
+        throw Partitions.missing(table, name, Failure.INVALID_OPERATION);
+      }
+      ordered.add(partition);
+    }
+    return ordered;
+  }
+
+  private StoredTable lock(Transaction transaction, TableKey key) {
+    return subjects.tables().require(transaction, key, RowLock.SHARED, Failure.INVALID_OPERATION);
+  }
+}

@@ -1,0 +1,198 @@
+package io.skep.core.ddl;
+
+import io.skep.core.database.StoredDatabase;
+import io.skep.core.event.Event;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.HiveTime;
+import io.skep.core.model.Setting;
+import io.skep.core.model.StatisticsAccuracy;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.ColumnChanges;
+import io.skep.core.table.PointerGuard;
+import io.skep.core.table.StoredTable;
+import io.skep.core.table.TableKinds;
+import io.skep.core.table.TableRules;
+import io.skep.core.warehouse.FileChanges;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.hadoop.hive.metastore.api.CreationMetadata;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces a table's definition. Its partitions, constraints, statistics and files follow. */
+public final class AlterTable {
+  private final Subjects subjects;
+  private final DefaultLocations locations;
+  private final FileStatistics fileStatistics;
+  private final TableMoves moves;
+
+  public AlterTable(Subjects subjects) {
+    this.subjects = subjects;
+    this.locations = new DefaultLocations(subjects.warehouse());
+    this.fileStatistics = new FileStatistics(subjects);
+    this.moves = new TableMoves(subjects);
+  }
+
+  public void alter(Caller caller, TableKey key, @Nullable Table sent, Hints hints) {
+    subjects
+        .warehouse()
+        .execute(
+            caller,
+            (transaction, files) ->
+                alter(transaction, files, caller, key, checked(key, sent), hints));
+  }
+
+  /** Records that a materialized view has been rebuilt. */
+  public void updateCreationMetadata(
+      Caller caller, TableKey key, @Nullable CreationMetadata metadata) {
+    if (metadata == null) {
+      throw Failure.REFUSED.because("The creation metadata is missing");
+    }
+    subjects
+        .postgres()
+        .execute(
+            transaction -> {
+              StoredTable view =
+                  subjects
+                      .tables()
+                      .require(transaction, key, RowLock.EXCLUSIVE, Failure.INVALID_OPERATION);
+              if (!TableKinds.isMaterializedView(view.definition())) {
+                throw Failure.INVALID_OPERATION.because("%s is not a materialized view", key);
+              }
+              Table before = subjects.materializedViews().describe(transaction, view);
+              subjects.materializedViews().record(transaction, view, metadata);
+              Table after = subjects.materializedViews().describe(transaction, view);
+              subjects.events().record(transaction, caller, Event.alterTable(before, after, false));
+            });
+  }
+
+  private Table checked(TableKey key, @Nullable Table sent) {
+    Table table = TableRules.canonical(sent, key.catalog());
+    TableRules.check(table, Failure.INVALID_OPERATION);
+    TableRules.checkBuckets(table);
+    if (!table.getCatName().equals(key.catalog())) {
+      throw Failure.INVALID_OPERATION.because(
+          "Table %s cannot be moved to another catalog, %s", key, table.getCatName());
+    }
+    table.getSd().setLocation(locations.qualify(table.getSd().getLocation()));
+    return table;
+  }
+
+  private void alter(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      TableKey key,
+      Table after,
+      Hints hints) {
+    Optional<StoredDatabase> destination = renameDestination(transaction, key, after);
+    StoredTable before =
+        subjects.tables().require(transaction, key, RowLock.EXCLUSIVE, Failure.INVALID_OPERATION);
+    if (PointerGuard.admit(transaction, before, after, hints) == PointerGuard.Verdict.REPLAY) {
+      return;
+    }
+    checkColumns(transaction, before, after, hints);
+    after.setCreateTime(before.definition().getCreateTime());
+    HiveTime.stampDdlTime(after.getParameters());
+    if (!after.getSd().isSetLocation() && !TableKinds.isView(after)) {
+      after.getSd().setLocation(before.location());
+    }
+    if (destination.isPresent()) {
+      moves.follow(transaction, files, before, destination.get(), after);
+    } else {
+      fileStatistics.ofAlteredTable(caller, after, hints);
+    }
+
+    ColumnChanges changes = ColumnChanges.between(before.columns(), after, hints);
+    List<Event> events =
+        new ArrayList<>(subjects.constraints().follow(transaction, before, changes));
+    followColumns(transaction, before, after, hints);
+    long databaseId = destination.map(StoredDatabase::id).orElse(before.databaseId());
+    StoredTable stored = subjects.tables().update(transaction, before, databaseId, after, changes);
+    if (!same(before.partitionKeys(), stored.partitionKeys(), FieldSchema::getType)) {
+      subjects.partitions().resort(transaction, stored);
+    }
+    events.add(Event.alterTable(before.definition(), stored.definition(), false));
+    subjects.events().record(transaction, caller, events);
+  }
+
+  /** If the alter is a rename, locks the database that the table ends up in. */
+  private Optional<StoredDatabase> renameDestination(
+      Transaction transaction, TableKey key, Table after) {
+    TableKey renamed = TableRules.key(after);
+    if (renamed.equals(key)) {
+      return Optional.empty();
+    }
+    StoredDatabase database =
+        subjects
+            .databases()
+            .require(transaction, renamed.database(), RowLock.KEEP, Failure.INVALID_OPERATION);
+    if (subjects.tables().find(transaction, renamed, RowLock.NONE).isPresent()) {
+      // Iceberg matches on stock's wording.
+      throw Failure.INVALID_OPERATION.because(
+          "new table %s.%s already exists", renamed.database().name(), renamed.name());
+    }
+    return Optional.of(database);
+  }
+
+  private void checkColumns(Transaction transaction, StoredTable before, Table after, Hints hints) {
+    if (subjects.settings().flag(Setting.CHECK_COLUMN_TYPE_CHANGES)) {
+      TableRules.checkTypeChanges(before.definition(), after);
+    }
+    if (same(before.partitionKeys(), after.getPartitionKeys(), FieldSchema::getName)) {
+      return;
+    }
+    if (!TableKinds.isView(before.definition()) && !hints.isTrue("allow_partition_key_change")) {
+      throw Failure.INVALID_OPERATION.because(
+          "The partition keys can not be changed on %s", before.key());
+    }
+    if (subjects.partitions().count(transaction, before, Selection.all().limit(1)) > 0) {
+      throw Failure.INVALID_OPERATION.because(
+          "The partition keys can not be changed while %s has partitions", before.key());
+    }
+  }
+
+  /** Cascades the columns if asked, and drops statistics that no longer describe a column. */
+  private void followColumns(
+      Transaction transaction, StoredTable before, Table after, Hints hints) {
+    List<FieldSchema> columns = after.getSd().getCols();
+    if (columns.equals(before.dataColumns())) {
+      return;
+    }
+    Set<String> stale = new HashSet<>(ColumnChanges.staleNames(before.dataColumns(), columns));
+    if (before.isPartitioned() && hints.isTrue(Hints.CASCADE)) {
+      subjects
+          .partitions()
+          .replaceColumns(
+              transaction,
+              before,
+              columns,
+              replaced -> stale.addAll(ColumnChanges.staleNames(replaced, columns)));
+    }
+    if (stale.isEmpty()) {
+      return;
+    }
+    List<String> names = List.copyOf(stale);
+    StatisticsAccuracy.unmark(after.getParameters(), names);
+    subjects.storedStatistics().dropTableColumns(transaction, before.id(), names);
+    if (before.isPartitioned()) {
+      subjects.storedStatistics().dropPartitionColumns(transaction, before.id(), null, names);
+      subjects.partitions().unmarkStatistics(transaction, before, names);
+    }
+  }
+
+  private static boolean same(
+      List<FieldSchema> before, List<FieldSchema> after, Function<FieldSchema, String> part) {
+    return before.stream().map(part).toList().equals(after.stream().map(part).toList());
+  }
+}

@@ -1,0 +1,155 @@
+package io.skep.core.ddl;
+
+import io.skep.core.database.StoredDatabase;
+import io.skep.core.event.Event;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.HiveTime;
+import io.skep.core.model.Setting;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.StoredTable;
+import io.skep.core.table.TableKinds;
+import io.skep.core.table.TableRules;
+import io.skep.core.warehouse.FileChanges;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
+import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/** Creates a table or view, with its constraints and its directory. */
+public final class CreateTable {
+  /** Hive's notes to the metastore about the statement, which are not the table's own. */
+  private static final List<String> STATEMENT_NOTES =
+      List.of("created_with_ctas", "created_with_ctlt");
+
+  private final Subjects subjects;
+  private final DefaultLocations locations;
+  private final FileStatistics fileStatistics;
+
+  public CreateTable(Subjects subjects) {
+    this.subjects = subjects;
+    this.locations = new DefaultLocations(subjects.warehouse());
+    this.fileStatistics = new FileStatistics(subjects);
+  }
+
+  public void create(Caller caller, CreateTableRequest request) {
+    subjects
+        .warehouse()
+        .execute(caller, (transaction, files) -> create(transaction, files, caller, request));
+  }
+
+  /** The table as sent, with the type, parameters and location that creating it would give it. */
+  public Table preview(CreateTableRequest request) {
+    Table table = translate(request);
+    Table preview = request.getTable().deepCopy();
+    preview.setCatName(table.getCatName());
+    preview.setTableType(table.getTableType());
+    preview.setParameters(table.getParameters());
+    StoredDatabase database =
+        subjects.postgres().autocommit(transaction -> database(transaction, table, RowLock.NONE));
+    locate(database, table);
+    preview.getSd().setLocation(table.getSd().getLocation());
+    return preview;
+  }
+
+  private void create(
+      Transaction transaction, FileChanges files, Caller caller, CreateTableRequest request) {
+    Table table = translate(request);
+    TableRules.check(table, Failure.INVALID_OBJECT);
+    TableRules.checkSkew(table);
+    STATEMENT_NOTES.forEach(table.getParameters()::remove);
+    table.setCreateTime(HiveTime.now());
+    HiveTime.stampDdlTime(table.getParameters());
+    StoredDatabase database = database(transaction, table, RowLock.KEEP);
+    locate(database, table);
+
+    StoredTable inserted =
+        subjects
+            .tables()
+            .insert(transaction, database, table)
+            .orElseThrow(
+                () ->
+                    Failure.ALREADY_EXISTS.because(
+                        "Table %s already exists", TableRules.key(table)));
+    List<Event> constraintEvents =
+        subjects.constraints().addToNewTable(transaction, inserted, constraints(request));
+    Table sent = request.getTable();
+    if (sent.isSetCreationMetadata() && TableKinds.isMaterializedView(table)) {
+      subjects.materializedViews().record(transaction, inserted, sent.getCreationMetadata());
+    }
+    StoredTable stored = createDirectory(transaction, files, caller, request, inserted);
+
+    List<Event> events = new ArrayList<>();
+    events.add(Event.createTable(subjects.materializedViews().describe(transaction, stored)));
+    events.addAll(constraintEvents);
+    subjects.events().record(transaction, caller, events);
+  }
+
+  /** Comes after the insert, so that the loser of a race for the name never touches a file. */
+  private StoredTable createDirectory(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      CreateTableRequest request,
+      StoredTable table) {
+    String location = table.location();
+    if (location == null || TableKinds.isView(table.definition())) {
+      return table;
+    }
+    boolean made = !files.create(List.of(location)).isEmpty();
+    Table counted = table.copy();
+    fileStatistics.ofNewTable(
+        caller, request.getTable(), counted, made, Hints.of(request.getEnvContext()));
+    return counted.getParameters().equals(table.parameters())
+        ? table
+        : subjects.tables().updateParameters(transaction, table, counted.getParameters());
+  }
+
+  private Table translate(CreateTableRequest request) {
+    Table table = TableRules.canonical(request.getTable(), null);
+    if (TableKinds.MANAGED.equals(table.getTableType())) {
+      if (Hints.of(request.getEnvContext()).isTrue("create_table_as_external")) {
+        TableKinds.makeExternal(table);
+      } else if (subjects.settings().flag(Setting.TRANSLATE_MANAGED_TABLES)) {
+        TableKinds.translateToExternal(table);
+      }
+    }
+    return table;
+  }
+
+  private void locate(StoredDatabase database, Table table) {
+    if (TableKinds.isView(table)) {
+      return;
+    }
+    String location =
+        Objects.requireNonNullElseGet(
+            locations.qualify(table.getSd().getLocation()),
+            () -> locations.ofTable(database.definition(), table));
+    if (DefaultLocations.isRoot(location)) {
+      throw Failure.INVALID_OBJECT.because(
+          "The location of %s must not be the root path %s", TableRules.key(table), location);
+    }
+    table.getSd().setLocation(location);
+  }
+
+  private StoredDatabase database(Transaction transaction, Table table, RowLock lock) {
+    return subjects
+        .databases()
+        .require(transaction, TableRules.key(table).database(), lock, Failure.INVALID_OBJECT);
+  }
+
+  private static SQLAllTableConstraints constraints(CreateTableRequest request) {
+    SQLAllTableConstraints constraints = new SQLAllTableConstraints();
+    constraints.setPrimaryKeys(request.getPrimaryKeys());
+    constraints.setForeignKeys(request.getForeignKeys());
+    constraints.setUniqueConstraints(request.getUniqueConstraints());
+    constraints.setNotNullConstraints(request.getNotNullConstraints());
+    constraints.setDefaultConstraints(request.getDefaultConstraints());
+    constraints.setCheckConstraints(request.getCheckConstraints());
+    return constraints;
+  }
+}

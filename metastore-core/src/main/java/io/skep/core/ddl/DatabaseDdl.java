@@ -1,0 +1,196 @@
+package io.skep.core.ddl;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.skep.core.database.StoredCatalog;
+import io.skep.core.database.StoredDatabase;
+import io.skep.core.event.Event;
+import io.skep.core.model.Caller;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.HiveTime;
+import io.skep.core.model.Names;
+import io.skep.core.model.StorageDescriptors;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.warehouse.FileChanges;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.DatabaseType;
+import org.apache.hadoop.hive.metastore.api.PrincipalType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Creates, alters and drops databases. */
+public final class DatabaseDdl {
+  private static final Logger LOG = LoggerFactory.getLogger(DatabaseDdl.class);
+
+  private final Subjects subjects;
+  private final DropTable dropTable;
+  private final DefaultLocations locations;
+
+  public DatabaseDdl(Subjects subjects) {
+    this.subjects = subjects;
+    this.dropTable = new DropTable(subjects);
+    this.locations = new DefaultLocations(subjects.warehouse());
+  }
+
+  public void create(Caller caller, @Nullable Database sent) {
+    Database database = require(sent);
+    String catalogName = Names.catalog(database.getCatalogName());
+    subjects
+        .warehouse()
+        .execute(
+            caller,
+            (transaction, files) -> {
+              StoredCatalog catalog =
+                  subjects
+                      .catalogs()
+                      .find(transaction, catalogName, RowLock.KEEP)
+                      .orElseThrow(
+                          () -> Failure.INVALID_OBJECT.because("No such catalog %s", catalogName));
+              create(transaction, files, caller, catalog, database);
+            });
+  }
+
+  /** Replaces the owner and parameters, and the rest where it is given. The name never changes. */
+  public void alter(Caller caller, DatabaseKey key, @Nullable Database sent) {
+    Database wanted = require(sent);
+    Optional<String> location = given(wanted.getLocationUri()).map(subjects.warehouse()::qualify);
+    Optional<String> managedLocation =
+        given(wanted.getManagedLocationUri()).map(subjects.warehouse()::qualify);
+    subjects
+        .postgres()
+        .execute(
+            transaction -> {
+              StoredDatabase before =
+                  subjects.databases().require(transaction, key, RowLock.EXCLUSIVE);
+              Database after = before.definition().deepCopy();
+              after.setParameters(StorageDescriptors.sorted(wanted.getParameters()));
+              after.setOwnerName(wanted.getOwnerName());
+              after.setOwnerType(requireNonNullElse(wanted.getOwnerType(), after.getOwnerType()));
+              given(wanted.getDescription()).ifPresent(after::setDescription);
+              location.ifPresent(after::setLocationUri);
+              managedLocation.ifPresent(after::setManagedLocationUri);
+              subjects.databases().update(transaction, before, after);
+              subjects
+                  .events()
+                  .record(transaction, caller, Event.alterDatabase(before.definition(), after));
+            });
+  }
+
+  public void drop(Caller caller, DatabaseKey key, boolean deleteData, boolean cascade) {
+    if (key.equals(new DatabaseKey(Names.DEFAULT_CATALOG, Names.DEFAULT_DATABASE))) {
+      throw Failure.REFUSED.because("The default database %s cannot be dropped", key);
+    }
+    subjects
+        .warehouse()
+        .execute(
+            caller,
+            (transaction, files) -> drop(transaction, files, caller, key, deleteData, cascade));
+  }
+
+  void create(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      StoredCatalog catalog,
+      Database sent) {
+    Database database = canonical(caller, catalog, sent);
+    if (subjects.databases().insert(transaction, catalog, database).isEmpty()) {
+      throw Failure.ALREADY_EXISTS.because("Database %s already exists", database.getName());
+    }
+    subjects.events().record(transaction, caller, Event.createDatabase(database));
+    files.create(
+        Stream.of(database.getLocationUri(), database.getManagedLocationUri())
+            .filter(Objects::nonNull)
+            .toList());
+  }
+
+  void drop(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      DatabaseKey key,
+      boolean deleteData,
+      boolean cascade) {
+    StoredDatabase database = subjects.databases().require(transaction, key, RowLock.EXCLUSIVE);
+    List<Long> tableIds = subjects.tables().lockAll(transaction, database);
+    if (!cascade && !tableIds.isEmpty()) {
+      throw notEmpty(key, "tables");
+    }
+    dropTable.drop(transaction, files, caller, tableIds, deleteData, Hints.NONE);
+    subjects.databases().delete(transaction, database);
+    subjects.events().record(transaction, caller, Event.dropDatabase(database.definition()));
+    if (deleteData) {
+      deleteDirectories(transaction, files, database.definition());
+    }
+  }
+
+  /** Text that is missing or blank leaves a value as it is. */
+  static Optional<String> given(@Nullable String text) {
+    return Optional.ofNullable(text).filter(value -> !value.isBlank());
+  }
+
+  /** A table that was renamed into another database may still keep its files here. */
+  private void deleteDirectories(Transaction transaction, FileChanges files, Database database) {
+    for (String directory :
+        Stream.of(database.getLocationUri(), locations.ofManagedTables(database))
+            .distinct()
+            .toList()) {
+      if (subjects.databases().usesDirectory(transaction, directory)) {
+        LOG.info("{} is not deleted, since another database or table is located there", directory);
+      } else {
+        files.delete(List.of(directory), false);
+      }
+    }
+  }
+
+  private Database canonical(Caller caller, StoredCatalog catalog, Database sent) {
+    String name = Names.normalize(sent.getName(), "database");
+    Names.checkNew(name, "database", Failure.INVALID_OBJECT);
+    if (name.startsWith("@")) {
+      throw Failure.INVALID_OBJECT.because(
+          "'%s' is not a valid database name: clients use a leading @ to name a catalog", name);
+    }
+    if (sent.getType() == DatabaseType.REMOTE) {
+      throw Failure.REFUSED.because(
+          "Database %s is REMOTE, but Skep does not support data connectors", name);
+    }
+    Database database =
+        new Database(
+            name,
+            sent.getDescription(),
+            requireNonNullElse(
+                locations.qualify(sent.getLocationUri()),
+                locations.ofDatabase(catalog.definition(), name)),
+            StorageDescriptors.sorted(sent.getParameters()));
+    database.setCatalogName(catalog.definition().getName());
+    database.setManagedLocationUri(locations.qualify(sent.getManagedLocationUri()));
+    database.setOwnerName(
+        requireNonNullElse(
+            sent.getOwnerName(), caller.user().orElseGet(() -> System.getProperty("user.name"))));
+    database.setOwnerType(requireNonNullElse(sent.getOwnerType(), PrincipalType.USER));
+    database.setCreateTime(HiveTime.now());
+    database.setType(DatabaseType.NATIVE);
+    return database;
+  }
+
+  /** Spark and Iceberg match on stock's wording. */
+  private static RuntimeException notEmpty(DatabaseKey key, String contents) {
+    return Failure.INVALID_OPERATION.because(
+        "Database %s is not empty. One or more %s exist.", key.name(), contents);
+  }
+
+  private static Database require(@Nullable Database sent) {
+    if (sent == null) {
+      throw Failure.REFUSED.because("The database is missing");
+    }
+    return sent;
+  }
+}

@@ -1,0 +1,183 @@
+package io.skep.core.ddl;
+
+import io.skep.core.event.Event;
+import io.skep.core.filter.HiveExpression;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
+import io.skep.core.partition.StoredPartition;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.StoredTable;
+import io.skep.core.table.TableKinds;
+import io.skep.core.warehouse.FileChanges;
+import io.skep.core.warehouse.Locations;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.hive.metastore.api.DropPartitionsExpr;
+import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.Partition;
+
+/** Drops partitions, and their files where the table owns them. */
+public final class DropPartitions {
+  private final Subjects subjects;
+
+  public DropPartitions(Subjects subjects) {
+    this.subjects = subjects;
+  }
+
+  public void drop(
+      Caller caller, TableKey key, PartitionAddress address, boolean deleteData, Hints hints) {
+    subjects
+        .warehouse()
+        .execute(
+            caller,
+            (transaction, files) -> {
+              StoredTable table = subjects.tables().require(transaction, key, RowLock.SHARED);
+              List<StoredPartition> doomed =
+                  List.of(
+                      subjects
+                          .partitions()
+                          .require(
+                              transaction,
+                              table,
+                              address.name(table),
+                              RowLock.EXCLUSIVE,
+                              Failure.NOT_FOUND));
+              delete(transaction, caller, table, doomed);
+              deleteFiles(files, table, doomed, deleteData, hints);
+            });
+  }
+
+  /** Returns the partitions that were dropped. */
+  public List<Partition> drop(Caller caller, DropPartitionsRequest request) {
+    TableKey key = TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
+    Hints hints = Hints.of(request.getEnvironmentContext());
+    return subjects
+        .warehouse()
+        .write(
+            caller,
+            (transaction, files) -> {
+              StoredTable table = subjects.tables().require(transaction, key, RowLock.SHARED);
+              List<StoredPartition> doomed =
+                  request.getParts().isSetNames()
+                      ? lockNamed(transaction, table, request)
+                      : lockMatching(transaction, table, request);
+              List<Partition> dropped = delete(transaction, caller, table, doomed);
+              deleteFiles(files, table, doomed, request.isDeleteData(), hints);
+              return dropped;
+            });
+  }
+
+  /** Deletes locked partitions, with what belongs to them but not their files. */
+  List<Partition> delete(
+      Transaction transaction, Caller caller, StoredTable table, List<StoredPartition> doomed) {
+    if (doomed.isEmpty()) {
+      return List.of();
+    }
+    subjects.partitions().delete(transaction, table, doomed);
+    List<Long> ids = doomed.stream().map(StoredPartition::id).toList();
+    subjects.storedStatistics().dropPartitions(transaction, table.id(), ids);
+    List<Partition> dropped = doomed.stream().map(one -> one.toThrift(table.key())).toList();
+    subjects
+        .events()
+        .record(transaction, caller, Event.dropPartitions(table.definition(), dropped));
+    return dropped;
+  }
+
+  /**
+   * Where the partition's files are, unless that is the table's whole directory or above it. An
+   * archived partition is located inside its archive, which lies in its original directory.
+   */
+  static Optional<String> deletableDirectory(StoredTable table, StoredPartition partition) {
+    String home = table.location();
+    return Optional.ofNullable(
+            isArchived(partition)
+                ? partition.parameters().get("original_location")
+                : partition.location())
+        .filter(directory -> home == null || !Locations.isWithin(home, directory));
+  }
+
+  private static void deleteFiles(
+      FileChanges files,
+      StoredTable table,
+      List<StoredPartition> dropped,
+      boolean deleteData,
+      Hints hints) {
+    String home = table.location();
+    if (deleteData && home != null && TableKinds.ownsData(table.definition())) {
+      files.deleteAndPrune(
+          dropped.stream().flatMap(one -> deletableDirectory(table, one).stream()).toList(),
+          TableKinds.skipsTrash(table.definition(), hints),
+          home);
+    }
+  }
+
+  private List<StoredPartition> lockNamed(
+      Transaction transaction, StoredTable table, DropPartitionsRequest request) {
+    Set<String> names = Set.copyOf(request.getParts().getNames());
+    List<StoredPartition> found =
+        subjects.partitions().list(transaction, table, Selection.named(names), RowLock.EXCLUSIVE);
+    if (found.size() < names.size() && !request.isIfExists()) {
+      throw someMissing(table);
+    }
+    return found;
+  }
+
+  private List<StoredPartition> lockMatching(
+      Transaction transaction, StoredTable table, DropPartitionsRequest request) {
+    if (!request.getParts().isSetExprs()) {
+      throw Failure.REFUSED.because("The request names no partitions to drop");
+    }
+    Map<String, StoredPartition> found = new LinkedHashMap<>();
+    for (DropPartitionsExpr expression : request.getParts().getExprs()) {
+      List<StoredPartition> matches = lockMatching(transaction, table, expression);
+      if (matches.isEmpty() && !request.isIfExists()) {
+        throw someMissing(table);
+      }
+      for (StoredPartition partition : matches) {
+        if (!request.isIgnoreProtection()) {
+          checkArchive(partition, expression);
+        }
+        found.put(partition.name(), partition);
+      }
+    }
+    return List.copyOf(found.values());
+  }
+
+  /** A client has nothing to fall back to when its expression cannot be read, so that is final. */
+  private List<StoredPartition> lockMatching(
+      Transaction transaction, StoredTable table, DropPartitionsExpr expression) {
+    try {
+      Selection selection = Selection.where(HiveExpression.read(expression.getExpr()));
+      return subjects.partitions().list(transaction, table, selection, RowLock.EXCLUSIVE);
+    } catch (MetastoreException e) {
+      throw e.failure() == Failure.UNSUPPORTED ? e.as(Failure.REFUSED) : e;
+    }
+  }
+
+  /** An archive holds all partitions that share some leading values, and goes only as a whole. */
+  private static void checkArchive(StoredPartition partition, DropPartitionsExpr expression) {
+    String level = partition.parameters().getOrDefault("archiving_level", "");
+    if (isArchived(partition)
+        && level.matches("\\d{1,9}")
+        && Integer.parseInt(level) < expression.getPartArchiveLevel()) {
+      throw Failure.REFUSED.because(
+          "Cannot drop %s without the other partitions in its archive", partition.name());
+    }
+  }
+
+  private static boolean isArchived(StoredPartition partition) {
+    return Boolean.parseBoolean(partition.parameters().get("is_archived"));
+  }
+
+  private static RuntimeException someMissing(StoredTable table) {
+    return Failure.NOT_FOUND.because("Some partitions to drop are missing from %s", table.key());
+  }
+}

@@ -1,0 +1,129 @@
+package io.skep.core.ddl;
+
+import io.skep.core.event.Event;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
+import io.skep.core.partition.StoredPartition;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.Column;
+import io.skep.core.table.StoredTable;
+import io.skep.core.warehouse.FileChanges;
+import io.skep.core.warehouse.Locations;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.jspecify.annotations.Nullable;
+
+/** Moves partitions, with their files, from one table to another of the same shape. */
+public final class ExchangePartitions {
+  private final Subjects subjects;
+  private final DropPartitions dropPartitions;
+
+  public ExchangePartitions(Subjects subjects) {
+    this.subjects = subjects;
+    this.dropPartitions = new DropPartitions(subjects);
+  }
+
+  /** Returns the partitions as the destination now has them. */
+  public List<Partition> exchange(
+      Caller caller, @Nullable Map<String, String> spec, TableKey source, TableKey destination) {
+    if (spec == null) {
+      throw Failure.REFUSED.because("The partition spec is missing");
+    }
+    if (!source.catalog().equals(destination.catalog())) {
+      throw Failure.REFUSED.because("Partitions cannot be exchanged across catalogs");
+    }
+    return subjects
+        .warehouse()
+        .write(
+            caller,
+            (transaction, files) ->
+                exchange(
+                    transaction,
+                    files,
+                    caller,
+                    spec,
+                    lock(transaction, source),
+                    lock(transaction, destination)));
+  }
+
+  private List<Partition> exchange(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      Map<String, String> spec,
+      StoredTable source,
+      StoredTable destination) {
+    String home = destination.location();
+    if (home == null || !shape(source).equals(shape(destination))) {
+      throw Failure.REFUSED.because(
+          "The tables %s and %s have different schemas, or one is a view. Their partitions cannot"
+              + " be exchanged",
+          source.key(), destination.key());
+    }
+    Selection selection = Selection.matching(leadingValues(source, spec));
+    List<StoredPartition> leaving =
+        subjects.partitions().list(transaction, source, selection, RowLock.EXCLUSIVE);
+    if (leaving.isEmpty()) {
+      throw Failure.REFUSED.because("No partition of %s has the values %s", source.key(), spec);
+    }
+    Map<String, String> moves = new LinkedHashMap<>();
+    List<StoredPartition> arriving = new ArrayList<>();
+    for (StoredPartition partition : leaving) {
+      String target = Locations.child(home, partition.name());
+      if (partition.location() == null || moves.put(partition.location(), target) != null) {
+        throw Failure.REFUSED.because("%s has no directory of its own to move", partition.name());
+      }
+      arriving.add(partition.withLocation(target));
+    }
+    List<StoredPartition> arrived =
+        subjects.partitions().insert(transaction, destination, arriving);
+    if (arrived.size() < arriving.size()) {
+      throw Failure.REFUSED.because(
+          "A partition with the values %s already exists in %s", spec, destination.key());
+    }
+    List<Partition> result = arrived.stream().map(one -> one.toThrift(destination.key())).toList();
+    subjects
+        .events()
+        .record(transaction, caller, Event.addPartitions(destination.definition(), result));
+    dropPartitions.delete(transaction, caller, source, leaving);
+    files.move(moves);
+    return result;
+  }
+
+  /** The values that the spec gives, which must be those of the first keys. */
+  private static List<String> leadingValues(StoredTable table, Map<String, String> spec) {
+    List<String> values = new ArrayList<>();
+    for (FieldSchema key : table.partitionKeys()) {
+      String value = spec.getOrDefault(key.getName(), "");
+      if (value.isEmpty()) {
+        break;
+      }
+      values.add(value);
+    }
+    if (values.isEmpty()
+        || values.size() < spec.values().stream().filter(v -> !v.isEmpty()).count()) {
+      throw Failure.REFUSED.because(
+          "The partition spec %s must give values to the first partition keys of %s, and to"
+              + " nothing else",
+          spec, table.key());
+    }
+    return values;
+  }
+
+  private static List<Column> shape(StoredTable table) {
+    return table.columns().stream()
+        .map(column -> new Column(0, column.name(), column.type(), null, column.partitionKey()))
+        .toList();
+  }
+
+  private StoredTable lock(Transaction transaction, TableKey key) {
+    return subjects.tables().require(transaction, key, RowLock.SHARED, Failure.REFUSED);
+  }
+}

@@ -1,0 +1,173 @@
+package io.skep.core.ddl;
+
+import io.skep.core.model.Failure;
+import io.skep.core.model.Names;
+import io.skep.core.model.Setting;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
+import io.skep.core.partition.StoredPartition;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.StoredTable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/** Reads partitions as clients see them. Each call sees one moment, and streams its result. */
+public final class PartitionReads {
+  private final Subjects subjects;
+  private final int requestLimit;
+
+  public PartitionReads(Subjects subjects) {
+    this.subjects = subjects;
+    this.requestLimit = subjects.settings().number(Setting.PARTITION_REQUEST_LIMIT);
+  }
+
+  public Partition get(TableKey key, PartitionAddress address, PartitionDetail detail) {
+    return subjects
+        .postgres()
+        .snapshot(
+            transaction -> {
+              StoredTable table = table(transaction, key);
+              StoredPartition partition =
+                  subjects
+                      .partitions()
+                      .require(
+                          transaction, table, address.name(table), RowLock.NONE, Failure.NOT_FOUND);
+              return describer(table, detail).apply(List.of(partition)).get(0);
+            });
+  }
+
+  /** Gives the sink the table and each batch, none of them empty. Returns the table. */
+  public Table scan(
+      TableKey key,
+      Selection selection,
+      PartitionDetail detail,
+      BiConsumer<Table, List<Partition>> sink) {
+    return subjects
+        .postgres()
+        .snapshot(
+            transaction -> {
+              StoredTable table = table(transaction, key);
+              checkRequestLimit(transaction, table, selection);
+              Function<List<StoredPartition>, List<Partition>> describer = describer(table, detail);
+              subjects
+                  .partitions()
+                  .scan(
+                      transaction,
+                      table,
+                      selection,
+                      RowLock.NONE,
+                      batch -> sink.accept(table.definition(), describer.apply(batch)));
+              return table.definition();
+            });
+  }
+
+  public void names(TableKey key, Selection selection, Consumer<String> sink) {
+    subjects
+        .postgres()
+        .scan(
+            transaction ->
+                subjects.partitions().names(transaction, table(transaction, key), selection, sink));
+  }
+
+  public long count(TableKey key, Selection selection) {
+    return subjects
+        .postgres()
+        .snapshot(
+            transaction ->
+                subjects.partitions().count(transaction, table(transaction, key), selection));
+  }
+
+  /** What a client asks of the values of some keys. A limit below 1 means none. */
+  public record ValuesQuery(
+      List<FieldSchema> keys,
+      boolean distinct,
+      List<FieldSchema> order,
+      boolean ascending,
+      long limit) {}
+
+  public void values(
+      TableKey key, Selection selection, ValuesQuery query, Consumer<List<String>> sink) {
+    subjects
+        .postgres()
+        .scan(
+            transaction -> {
+              StoredTable table = table(transaction, key);
+              List<Integer> wanted = positions(table, query.keys());
+              List<Selection.Order> order =
+                  positions(table, query.order().isEmpty() ? query.keys() : query.order()).stream()
+                      .map(position -> new Selection.Order(position, query.ascending()))
+                      .toList();
+              long limit = query.limit() > 0 ? query.limit() : Long.MAX_VALUE;
+              Set<List<String>> seen = new HashSet<>();
+              subjects
+                  .partitions()
+                  .values(
+                      transaction,
+                      table,
+                      selection.orderBy(order).limit(query.distinct() ? -1 : limit),
+                      values -> {
+                        List<String> row = wanted.stream().map(values::get).toList();
+                        if (!query.distinct() || (seen.size() < limit && seen.add(row))) {
+                          sink.accept(row);
+                        }
+                      });
+            });
+  }
+
+  private static List<Integer> positions(StoredTable table, List<FieldSchema> keys) {
+    List<String> names = table.partitionKeys().stream().map(FieldSchema::getName).toList();
+    List<Integer> positions = new ArrayList<>();
+    for (FieldSchema key : keys) {
+      int position = names.indexOf(Names.normalize(key.getName(), "partition key"));
+      if (position < 0) {
+        throw Failure.REFUSED.because(
+            "%s is not a partition key of %s", key.getName(), table.key());
+      }
+      positions.add(position);
+    }
+    return positions;
+  }
+
+  private Function<List<StoredPartition>, List<Partition>> describer(
+      StoredTable table, PartitionDetail detail) {
+    return batch -> {
+      List<Partition> described = new ArrayList<>(batch.size());
+      for (StoredPartition stored : batch) {
+        Partition partition = stored.toThrift(table.key());
+        partition.setParameters(detail.parameters().select(partition.getParameters()));
+        if (!detail.columns() && partition.isSetSd()) {
+          partition.getSd().setCols(List.of());
+        }
+        described.add(partition);
+      }
+      return described;
+    };
+  }
+
+  private void checkRequestLimit(Transaction transaction, StoredTable table, Selection selection) {
+    if (requestLimit < 0) {
+      return;
+    }
+    long count = subjects.partitions().count(transaction, table, selection);
+    if (count > requestLimit) {
+      // Hive tells this refusal from others by stock's wording, and then does not fall back.
+      throw Failure.REFUSED.because(
+          "Number of partitions scanned (=%d) on table '%s' exceeds limit (=%d). This is"
+              + " controlled on the metastore server by %s",
+          count, table.key().name(), requestLimit, Setting.PARTITION_REQUEST_LIMIT.key());
+    }
+  }
+
+  private StoredTable table(Transaction transaction, TableKey key) {
+    return subjects.tables().require(transaction, key, RowLock.NONE);
+  }
+}

@@ -1,0 +1,118 @@
+package io.skep.core.ddl;
+
+import com.google.re2j.Pattern;
+import io.skep.core.model.Failure;
+import io.skep.core.model.HiveTime;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.model.StorageDescriptors;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.DistinctDescriptors;
+import io.skep.core.partition.PartitionNames;
+import io.skep.core.partition.StoredPartition;
+import io.skep.core.table.StoredTable;
+import io.skep.core.table.TableKinds;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the partitions that a client sent, and puts them in the form in which they are stored. */
+final class SentPartitions {
+  private final DefaultLocations locations;
+  private final Optional<Pattern> valuePattern;
+
+  SentPartitions(Subjects subjects) {
+    Settings settings = subjects.settings();
+    this.locations = new DefaultLocations(subjects.warehouse());
+    this.valuePattern = settings.optional(Setting.PARTITION_VALUE_PATTERN).map(Pattern::compile);
+  }
+
+  /**
+   * The partitions with parameters of their own, and with no location where none was sent.
+   *
+   * @param tableColumns whether an empty column list stands for the table's
+   */
+  List<StoredPartition> read(StoredTable table, List<Partition> sent, boolean tableColumns) {
+    DistinctDescriptors distinct = new DistinctDescriptors();
+    List<StorageDescriptor> canonical = new ArrayList<>();
+    List<StoredPartition> partitions = new ArrayList<>(sent.size());
+    Set<String> names = new HashSet<>();
+    for (Partition partition : sent) {
+      checkOwner(table.key(), partition);
+      String name = PartitionNames.of(table.partitionKeys(), partition.getValues());
+      if (!names.add(name)) {
+        throw Failure.REFUSED.because("Duplicate partitions in the list: %s", name);
+      }
+      StorageDescriptor storage = null;
+      if (partition.isSetSd()) {
+        int slot = distinct.slot(partition.getSd(), null);
+        if (slot == canonical.size()) {
+          canonical.add(canonical(table, distinct.all().get(slot), tableColumns));
+        }
+        storage = canonical.get(slot);
+      } else if (!TableKinds.isView(table.definition())) {
+        throw Failure.REFUSED.because("The partition %s has no storage descriptor", name);
+      }
+      partitions.add(stored(name, partition, storage));
+    }
+    return partitions;
+  }
+
+  /** Checks the name and values of a partition that is new or is being renamed. */
+  void checkNew(StoredPartition partition) {
+    PartitionNames.checkLength(partition.name());
+    checkValues(partition.values());
+  }
+
+  void checkValues(List<String> values) {
+    valuePattern.ifPresent(
+        pattern -> {
+          for (String value : values) {
+            if (!pattern.matches(value)) {
+              throw Failure.REFUSED.because(
+                  "Partition value '%s' does not match the pattern '%s' of %s",
+                  value, pattern, Setting.PARTITION_VALUE_PATTERN.key());
+            }
+          }
+        });
+  }
+
+  private StoredPartition stored(String name, Partition sent, @Nullable StorageDescriptor storage) {
+    Map<String, String> parameters =
+        sent.isSetParameters() ? new HashMap<>(sent.getParameters()) : new HashMap<>();
+    HiveTime.stampDdlTime(parameters);
+    return new StoredPartition(
+        0,
+        name,
+        sent.getValues(),
+        storage,
+        storage == null ? null : locations.qualify(sent.getSd().getLocation()),
+        sent.getCreateTime(),
+        sent.getLastAccessTime(),
+        parameters);
+  }
+
+  private static StorageDescriptor canonical(
+      StoredTable table, StorageDescriptor sent, boolean tableColumns) {
+    StorageDescriptor storage = StorageDescriptors.canonical(sent);
+    if (tableColumns && storage.getCols().isEmpty()) {
+      storage.setCols(table.dataColumns());
+    }
+    return storage;
+  }
+
+  private static void checkOwner(TableKey table, Partition partition) {
+    TableKey owner = TableKey.of(table.catalog(), partition.getDbName(), partition.getTableName());
+    if (!owner.equals(table)) {
+      throw Failure.REFUSED.because(
+          "The partition %s belongs to %s, not to %s", partition.getValues(), owner, table);
+    }
+  }
+}

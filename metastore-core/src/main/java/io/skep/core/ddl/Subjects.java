@@ -1,0 +1,27 @@
+package io.skep.core.ddl;
+
+import io.skep.core.constraint.Constraints;
+import io.skep.core.database.Catalogs;
+import io.skep.core.database.Databases;
+import io.skep.core.event.EventLog;
+import io.skep.core.model.Settings;
+import io.skep.core.partition.Partitions;
+import io.skep.core.sql.Postgres;
+import io.skep.core.statistics.StoredStatistics;
+import io.skep.core.table.MaterializedViews;
+import io.skep.core.table.Tables;
+import io.skep.core.warehouse.Warehouse;
+
+/** The services that this package's calls combine. */
+public record Subjects(
+    Settings settings,
+    Postgres postgres,
+    Warehouse warehouse,
+    EventLog events,
+    Catalogs catalogs,
+    Databases databases,
+    Tables tables,
+    MaterializedViews materializedViews,
+    Partitions partitions,
+    Constraints constraints,
+    StoredStatistics storedStatistics) {}

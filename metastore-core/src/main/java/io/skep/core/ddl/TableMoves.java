@@ -1,0 +1,73 @@
+package io.skep.core.ddl;
+
+import io.skep.core.database.StoredDatabase;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.StoredTable;
+import io.skep.core.table.TableKinds;
+import io.skep.core.warehouse.FileChanges;
+import io.skep.core.warehouse.Locations;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/** Moves a managed table's directory along with its name. */
+final class TableMoves {
+  private final Subjects subjects;
+  private final DefaultLocations locations;
+
+  TableMoves(Subjects subjects) {
+    this.subjects = subjects;
+    this.locations = new DefaultLocations(subjects.warehouse());
+  }
+
+  /** Moves the data of a table that is being renamed, if it should move, and repoints it all. */
+  void follow(
+      Transaction transaction,
+      FileChanges files,
+      StoredTable before,
+      StoredDatabase destination,
+      Table after) {
+    String from = before.location();
+    if (from == null
+        || !TableKinds.movesDataOnRename(before.definition())
+        || !TableKinds.movesDataOnRename(after)
+        || !subjects.warehouse().qualify(from).equals(after.getSd().getLocation())) {
+      return;
+    }
+    Database source =
+        subjects
+            .databases()
+            .require(transaction, before.key().database(), RowLock.NONE)
+            .definition();
+    Optional<String> target =
+        defaultParent(source, before.key().name(), from)
+            .map(parent -> parent.apply(destination.definition()))
+            .map(parent -> DefaultLocations.ofTable(parent, after.getTableName()));
+    if (target.isEmpty()) {
+      return;
+    }
+    String to = DefaultLocations.onFileSystemOf(from, target.get());
+    after.getSd().setLocation(to);
+    if (before.isPartitioned()) {
+      subjects.partitions().relocate(transaction, before, from, to);
+    }
+    AlterPartitions.moveForRename(files, from, to);
+  }
+
+  /** Which of its database's directories the table has its default place in. Others never move. */
+  private Optional<Function<Database, String>> defaultParent(
+      Database database, String table, String location) {
+    List<Function<Database, String>> parents =
+        List.of(locations::ofManagedTables, locations::ofExternalTables, Database::getLocationUri);
+    return parents.stream()
+        .filter(
+            parent -> {
+              String place = DefaultLocations.ofTable(parent.apply(database), table);
+              return Locations.isWithin(place, location) && Locations.isWithin(location, place);
+            })
+        .findFirst();
+  }
+}

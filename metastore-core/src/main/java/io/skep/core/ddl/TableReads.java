@@ -1,0 +1,33 @@
+package io.skep.core.ddl;
+
+import io.skep.core.model.TableKey;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.StoredTable;
+import io.skep.core.table.TableKinds;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/** Reads one table as clients see it. The result is shared, and must not be changed. */
+public final class TableReads {
+  private final Subjects subjects;
+
+  public TableReads(Subjects subjects) {
+    this.subjects = subjects;
+  }
+
+  public Table get(TableKey key) {
+    Table table =
+        subjects.postgres().autocommit(transaction -> find(transaction, key)).definition();
+    return TableKinds.isMaterializedView(table)
+        ? subjects
+            .postgres()
+            .snapshot(
+                transaction ->
+                    subjects.materializedViews().describe(transaction, find(transaction, key)))
+        : table;
+  }
+
+  private StoredTable find(Transaction transaction, TableKey key) {
+    return subjects.tables().require(transaction, key, RowLock.NONE);
+  }
+}

@@ -1,0 +1,109 @@
+package io.skep.core.ddl;
+
+import io.skep.core.event.Event;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
+import io.skep.core.partition.StoredPartition;
+import io.skep.core.sql.RowLock;
+import io.skep.core.sql.Transaction;
+import io.skep.core.table.StoredTable;
+import io.skep.core.table.TableKinds;
+import io.skep.core.warehouse.FileChanges;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes the files of a table or of some partitions, and zeroes their counts. */
+public final class TruncateTable {
+  /** Hive sends this once it has emptied an Iceberg table by a commit of its own. */
+  private static final String KEEP_FILES = "truncateSkipDataDeletion";
+
+  private final Subjects subjects;
+
+  public TruncateTable(Subjects subjects) {
+    this.subjects = subjects;
+  }
+
+  /** Without partition names, truncates the whole table. */
+  public void truncate(
+      Caller caller, TableKey key, @Nullable List<String> partitionNames, Hints hints) {
+    subjects
+        .warehouse()
+        .execute(
+            caller,
+            (transaction, files) ->
+                truncate(transaction, files, caller, key, partitionNames, hints));
+  }
+
+  private void truncate(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      TableKey key,
+      @Nullable List<String> partitionNames,
+      Hints hints) {
+    StoredTable table = subjects.tables().require(transaction, key, RowLock.EXCLUSIVE);
+    if (TableKinds.isView(table.definition())) {
+      throw Failure.REFUSED.because("%s is a view, and cannot be truncated", key);
+    }
+    if (TableKinds.isIceberg(table.definition()) && !hints.isTrue(KEEP_FILES)) {
+      throw Failure.REFUSED.because(
+          "%s is an Iceberg table: emptying its directory would destroy its metadata", key);
+    }
+    List<String> directories =
+        table.isPartitioned() || partitionNames != null
+            ? resetPartitions(transaction, caller, table, partitionNames)
+            : resetTable(transaction, caller, table);
+    if (!hints.isTrue(KEEP_FILES)) {
+      files.empty(directories, TableKinds.skipsTrash(table.definition(), hints));
+    }
+  }
+
+  private List<String> resetTable(Transaction transaction, Caller caller, StoredTable table) {
+    StoredTable after =
+        subjects.tables().updateParameters(transaction, table, reset(table.parameters()));
+    subjects
+        .events()
+        .record(
+            transaction, caller, Event.alterTable(table.definition(), after.definition(), true));
+    return Stream.ofNullable(table.location()).toList();
+  }
+
+  private List<String> resetPartitions(
+      Transaction transaction, Caller caller, StoredTable table, @Nullable List<String> names) {
+    List<String> directories = new ArrayList<>();
+    subjects
+        .partitions()
+        .scan(
+            transaction,
+            table,
+            names == null ? Selection.all() : Selection.named(names),
+            RowLock.NONE,
+            before -> {
+              List<StoredPartition> after =
+                  before.stream().map(old -> old.withParameters(reset(old.parameters()))).toList();
+              subjects.partitions().update(transaction, table, after);
+              subjects
+                  .events()
+                  .record(transaction, caller, AlterPartitions.events(table, before, after, true));
+              before.stream()
+                  .map(StoredPartition::location)
+                  .filter(Objects::nonNull)
+                  .forEach(directories::add);
+            });
+    return directories;
+  }
+
+  private static Map<String, String> reset(Map<String, String> parameters) {
+    Map<String, String> zeroed = new HashMap<>(parameters);
+    FileStatistics.reset(zeroed);
+    return zeroed;
+  }
+}

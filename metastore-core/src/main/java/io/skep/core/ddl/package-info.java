@@ -1,0 +1,5 @@
+/** Calls that span subjects. Each is one transaction, with its events and its files. */
+@NullMarked
+package io.skep.core.ddl;
+
+import org.jspecify.annotations.NullMarked;
