@@ -1,4 +1,4 @@
-/** Translates each Thrift method into a call on a core service. */
+/** Translates Thrift calls, old and new, into calls on the services. Holds no SQL. */
 @NullMarked
 package io.skep.server.handler;
 

@@ -1,0 +1,174 @@
+package io.skep.server.handler;
+
+import org.apache.hadoop.hive.metastore.api.AlterCatalogRequest;
+import org.apache.hadoop.hive.metastore.api.AlterDatabaseRequest;
+import org.apache.hadoop.hive.metastore.api.CreateDatabaseRequest;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.DropCatalogRequest;
+import org.apache.hadoop.hive.metastore.api.DropDatabaseRequest;
+import io.skep.core.model.Failure;
+import org.apache.hadoop.hive.metastore.api.GetCatalogResponse;
+import org.apache.hadoop.hive.metastore.api.GetCatalogsResponse;
+import org.apache.hadoop.hive.metastore.api.GetDatabaseObjectsRequest;
+import org.apache.hadoop.hive.metastore.api.GetDatabaseObjectsResponse;
+import org.apache.hadoop.hive.metastore.api.GetDatabaseRequest;
+import io.skep.core.model.MetastoreException;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_catalog_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_database_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_database_req_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.create_catalog_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.create_database_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.create_database_req_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_catalog_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_database_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_database_req_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_all_databases_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_catalog_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_catalogs_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_database_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_database_req_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_databases_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_databases_req_args;
+import static io.skep.server.handler.Arguments.required;
+
+import io.skep.core.database.Catalogs;
+import io.skep.core.database.Databases;
+import io.skep.core.ddl.CatalogDdl;
+import io.skep.core.ddl.DatabaseDdl;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.filter.NamePattern;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Names;
+import io.skep.core.model.PrefixedName;
+import io.skep.server.wire.DispatchTable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Catalogs and databases. */
+final class DatabaseHandler {
+  private final Catalogs catalogs;
+  private final Databases databases;
+  private final CatalogDdl catalogDdl;
+  private final DatabaseDdl databaseDdl;
+
+  DatabaseHandler(Subjects subjects) {
+    this.catalogs = subjects.catalogs();
+    this.databases = subjects.databases();
+    this.catalogDdl = new CatalogDdl(subjects);
+    this.databaseDdl = new DatabaseDdl(subjects);
+  }
+
+  void register(DispatchTable table) {
+    registerCatalogs(table);
+    registerReads(table);
+    registerWrites(table);
+  }
+
+  private void registerCatalogs(DispatchTable table) {
+    table.serve(get_catalogs_args.class, (session, args) -> new GetCatalogsResponse(catalogs.names()));
+    table.serve(
+        get_catalog_args.class,
+        (session, args) ->
+            new GetCatalogResponse(
+                catalogs.get(Names.normalize(required(args.getCatName()).getName(), "catalog"))));
+    table.serveVoid(
+        create_catalog_args.class,
+        (session, args) -> catalogDdl.create(session.caller(), required(args.getCatalog()).getCatalog()));
+    table.serveVoid(
+        alter_catalog_args.class,
+        (session, args) -> {
+          AlterCatalogRequest request = required(args.getRqst());
+          catalogDdl.alter(session.caller(), request.getName(), request.getNewCat());
+        });
+    table.serveVoid(
+        drop_catalog_args.class,
+        (session, args) -> {
+          DropCatalogRequest request = required(args.getCatName());
+          catalogDdl.drop(session.caller(), request.getName(), request.isIfExists());
+        });
+  }
+
+  private void registerReads(DispatchTable table) {
+    table.serve(
+        get_database_args.class,
+        (session, args) -> databases.get(DatabaseKey.fromPrefixed(args.getName())));
+    table.serve(
+        get_database_req_args.class,
+        (session, args) -> {
+          GetDatabaseRequest request = required(args.getRequest());
+          return databases.get(DatabaseKey.of(request.getCatalogName(), request.getName()));
+        });
+    table.serve(get_all_databases_args.class, (session, args) -> names(null));
+    table.serve(get_databases_args.class, (session, args) -> names(args.getPattern()));
+    table.serve(
+        get_databases_req_args.class,
+        (session, args) -> {
+          GetDatabaseObjectsRequest request = required(args.getRequest());
+          PrefixedName pattern = PrefixedName.parse(request.getCatalogName(), request.getPattern());
+          return new GetDatabaseObjectsResponse(
+              databases.list(pattern.catalog(), NamePattern.of(pattern.name())));
+        });
+  }
+
+  private void registerWrites(DispatchTable table) {
+    table.serveVoid(
+        create_database_args.class,
+        (session, args) -> databaseDdl.create(session.caller(), args.getDatabase()));
+    table.serveVoid(
+        create_database_req_args.class,
+        (session, args) ->
+            databaseDdl.create(session.caller(), database(required(args.getCreateDatabaseRequest()))));
+    table.serveVoid(
+        alter_database_args.class,
+        (session, args) ->
+            databaseDdl.alter(session.caller(), DatabaseKey.fromPrefixed(args.getDbname()), args.getDb()));
+    table.serveVoid(
+        alter_database_req_args.class,
+        (session, args) -> {
+          AlterDatabaseRequest request = required(args.getAlterDbReq());
+          databaseDdl.alter(
+              session.caller(), DatabaseKey.fromPrefixed(request.getOldDbName()), request.getNewDb());
+        });
+    table.serveVoid(
+        drop_database_args.class,
+        (session, args) ->
+            databaseDdl.drop(
+                session.caller(),
+                DatabaseKey.fromPrefixed(args.getName()),
+                args.isDeleteData(),
+                args.isCascade()));
+    table.serveVoid(
+        drop_database_req_args.class,
+        (session, args) -> {
+          DropDatabaseRequest request = required(args.getReq());
+          DatabaseKey key = DatabaseKey.of(request.getCatalogName(), request.getName());
+          try {
+            databaseDdl.drop(session.caller(), key, request.isDeleteData(), request.isCascade());
+          } catch (MetastoreException e) {
+            if (!request.isIgnoreUnknownDb() || e.failure() != Failure.NOT_FOUND) {
+              throw e;
+            }
+          }
+        });
+  }
+
+  private List<String> names(@Nullable String prefixedPattern) {
+    PrefixedName pattern = PrefixedName.parse(null, prefixedPattern);
+    return databases.names(pattern.catalog(), NamePattern.of(pattern.name()));
+  }
+
+  private static Database database(CreateDatabaseRequest request) {
+    Database database =
+        new Database(
+            request.getDatabaseName(),
+            request.getDescription(),
+            request.getLocationUri(),
+            request.getParameters());
+    database.setCatalogName(request.getCatalogName());
+    database.setManagedLocationUri(request.getManagedLocationUri());
+    database.setOwnerName(request.getOwnerName());
+    database.setOwnerType(request.getOwnerType());
+    database.setType(request.getType());
+    return database;
+  }
+}

@@ -1,0 +1,30 @@
+package io.skep.server.handler;
+
+import io.skep.server.wire.DispatchTable;
+import io.skep.core.Metastore;
+import io.skep.core.ddl.PartitionReads;
+import io.skep.core.model.Settings;
+import io.skep.core.ddl.Subjects;
+
+/** Puts every handler into one dispatch table. */
+public final class Handlers {
+  private Handlers() {}
+
+  public static DispatchTable dispatchTable(Metastore metastore, Settings settings) {
+    Subjects subjects = metastore.subjects();
+    PartitionReads partitionReads = new PartitionReads(subjects);
+    DispatchTable table = new DispatchTable();
+    new SessionHandler(settings, () -> metastore.uuid().toString()).register(table);
+    new Fb303Handler().register(table);
+    new DatabaseHandler(subjects).register(table);
+    new TableReadHandler(subjects).register(table);
+    new TableWriteHandler(subjects).register(table);
+    new ConstraintHandler(subjects.constraints()).register(table);
+    new PartitionReadHandler(partitionReads).register(table);
+    new PartitionSpecHandler(partitionReads).register(table);
+    new PartitionNameHandler(partitionReads).register(table);
+    new PartitionWriteHandler(subjects).register(table);
+    new UnservedHandler().register(table);
+    return table;
+  }
+}

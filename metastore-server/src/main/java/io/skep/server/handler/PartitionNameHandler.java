@@ -1,0 +1,118 @@
+package io.skep.server.handler;
+
+import io.skep.server.wire.DispatchTable;
+import io.skep.core.model.Failure;
+import io.skep.core.filter.Filter;
+import org.apache.hadoop.hive.metastore.api.GetPartitionNamesPsRequest;
+import io.skep.core.partition.PartitionNames;
+import io.skep.core.ddl.PartitionReads;
+import org.apache.hadoop.hive.metastore.api.PartitionValuesRequest;
+import org.apache.hadoop.hive.metastore.api.PartitionValuesRow;
+import org.apache.hadoop.hive.metastore.api.PartitionsRequest;
+import io.skep.core.partition.Selection;
+import io.skep.server.wire.Streamed;
+import io.skep.core.model.TableKey;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.fetch_partition_names_req_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_num_partitions_by_filter_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_names_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_names_ps_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_names_ps_req_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_names_req_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_values_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.partition_name_to_spec_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.partition_name_to_vals_args;
+import static io.skep.server.handler.Arguments.required;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The names, values and counts of partitions. */
+final class PartitionNameHandler {
+  private final PartitionReads partitions;
+
+  PartitionNameHandler(PartitionReads partitions) {
+    this.partitions = partitions;
+  }
+
+  void register(DispatchTable table) {
+    registerNames(table);
+    table.serve(
+        get_partition_values_args.class,
+        (session, args) -> Streamed.struct().field(1, values(required(args.getRequest()))));
+    table.serve(
+        get_num_partitions_by_filter_args.class,
+        (session, args) ->
+            Math.toIntExact(
+                partitions.count(
+                    TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                    Selection.where(Filter.parse(args.getFilter())))));
+    table.serve(partition_name_to_spec_args.class, (session, args) -> spec(args.getPart_name()));
+    table.serve(partition_name_to_vals_args.class, (session, args) -> List.copyOf(spec(args.getPart_name()).values()));
+  }
+
+  private void registerNames(DispatchTable table) {
+    table.serve(
+        fetch_partition_names_req_args.class,
+        (session, args) -> {
+          PartitionsRequest request = required(args.getPartitionReq());
+          return names(
+              TableKey.of(request.getCatName(), request.getDbName(), request.getTblName()),
+              Selection.all().limit(request.getMaxParts()));
+        });
+    table.serve(
+        get_partition_names_args.class,
+        (session, args) ->
+            names(TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), Selection.all().limit(args.getMax_parts())));
+    table.serve(
+        get_partition_names_ps_req_args.class,
+        (session, args) -> {
+          GetPartitionNamesPsRequest request = required(args.getReq());
+          TableKey key = TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
+          return Streamed.struct()
+              .field(1, names(key, Selection.matching(request.getPartValues()).limit(request.getMaxParts())));
+        });
+    table.serve(
+        get_partition_names_ps_args.class,
+        (session, args) ->
+            names(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                Selection.matching(args.getPart_vals()).limit(args.getMax_parts())));
+    table.serve(
+        get_partition_names_req_args.class,
+        (session, args) -> {
+          ExpressionRequest request = ExpressionRequest.of(args.getReq());
+          return names(request.table(), request.selection());
+        });
+  }
+
+  private Streamed names(TableKey key, Selection selection) {
+    return Streamed.strings(sink -> partitions.names(key, selection, sink));
+  }
+
+  private Streamed values(PartitionValuesRequest request) {
+    if (request.getPartitionKeys().isEmpty()) {
+      throw Failure.REFUSED.because("The request names no partition keys");
+    }
+    PartitionReads.ValuesQuery query =
+        new PartitionReads.ValuesQuery(
+            request.getPartitionKeys(),
+            request.isApplyDistinct(),
+            requireNonNullElse(request.getPartitionOrder(), List.of()),
+            request.isAscending(),
+            request.getMaxParts());
+    return Streamed.structs(
+        sink ->
+            partitions.values(
+                TableKey.of(request.getCatName(), request.getDbName(), request.getTblName()),
+                Selection.where(Filter.parse(request.getFilter())),
+                query,
+                values -> sink.accept(new PartitionValuesRow(values))));
+  }
+
+  private static Map<String, String> spec(@Nullable String name) {
+    return "".equals(name) ? Map.of() : PartitionNames.parse(name);
+  }
+}
