@@ -63,10 +63,11 @@
           </exclusion>
         </exclusions>
       </dependency>
+      <!-- For the 4.x notification parser. Hive did not publish this jar for 4.1.0. -->
       <dependency>
         <groupId>org.apache.hive</groupId>
         <artifactId>hive-standalone-metastore-server</artifactId>
-        <version>${hive.version}</version>
+        <version>4.0.1</version>
         <exclusions>
           <exclusion>
             <groupId>*</groupId>

@@ -1,30 +1,31 @@
 package io.skep.compat;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.hive.metastore.api.MetaException;
-import java.lang.reflect.Method;
-import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.hadoop.hive.metastore.RetryingMetaStoreClient;
-import org.apache.hadoop.hive.metastore.api.SQLPrimaryKey;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
+import org.apache.hadoop.hive.metastore.RetryingMetaStoreClient;
+import org.apache.hadoop.hive.metastore.api.MetaException;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.SQLPrimaryKey;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.TBase;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TMessage;
 import org.apache.thrift.protocol.TMessageType;
 import org.apache.thrift.protocol.TProtocol;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.Test;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ConnectionIT extends ClientTestBase {
   @ParameterizedTest
@@ -51,7 +52,8 @@ class ConnectionIT extends ClientTestBase {
     Table orders = createPartitioned("orders");
     client.setMetaConf("hive.metastore.partition.name.whitelist.pattern", "[a-z0-9]+");
     Partition retryWords = newPartition(orders, "2024", "TTransportException");
-    SQLPrimaryKey undeclared = new SQLPrimaryKey(db, "orders", "ghost", 1, "pk", false, false, true);
+    SQLPrimaryKey undeclared =
+        new SQLPrimaryKey(db, "orders", "ghost", 1, "pk", false, false, true);
     long connections = callCount("set_ugi");
 
     assertRefused(() -> client.add_partition(retryWords), MetaException.class, "TTransport");

@@ -1,23 +1,25 @@
 package io.skep.compat;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import java.util.Locale;
+import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.InvalidObjectException;
 import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
-import java.util.Locale;
-import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.entry;
 
 class DatabaseIT extends ClientTestBase {
   @Test
   void aDatabaseIsCreatedListedAlteredAndDropped() throws Exception {
     String name = db + "_sales";
-    client.createDatabase(new Database(name.toUpperCase(Locale.ROOT), "Ventes à l'été", null, Map.of("k", "v")));
+    client.createDatabase(
+        new Database(name.toUpperCase(Locale.ROOT), "Ventes à l'été", null, Map.of("k", "v")));
 
     Database stored = client.getDatabase(name);
     assertThat(stored.getName()).isEqualTo(name);

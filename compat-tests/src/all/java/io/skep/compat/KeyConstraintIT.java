@@ -1,17 +1,18 @@
 package io.skep.compat;
 
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.ForeignKeysRequest;
 import org.apache.hadoop.hive.metastore.api.InvalidObjectException;
-import java.util.List;
 import org.apache.hadoop.hive.metastore.api.PrimaryKeysRequest;
 import org.apache.hadoop.hive.metastore.api.SQLForeignKey;
 import org.apache.hadoop.hive.metastore.api.SQLPrimaryKey;
-import org.apache.thrift.TException;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.thrift.TException;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 /** Primary and foreign keys, which are the only constraints that the 2.3 client knows. */
 class KeyConstraintIT extends ClientTestBase {
@@ -71,7 +72,8 @@ class KeyConstraintIT extends ClientTestBase {
         "ghost");
     assertRefused(
         () ->
-            Generation.createTable(client, newTable("notes"), List.of(primaryKey("notes", "ghost"))),
+            Generation.createTable(
+                client, newTable("notes"), List.of(primaryKey("notes", "ghost"))),
         InvalidObjectException.class,
         "ghost");
     assertThat(client.getAllTables(db)).containsExactly("lines", "orders");

@@ -1,18 +1,18 @@
 package io.skep.compat;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.FireEventRequest;
 import org.apache.hadoop.hive.metastore.api.FireEventRequestData;
 import org.apache.hadoop.hive.metastore.api.InsertEventRequestData;
-import java.util.List;
-import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.NotificationEvent;
-import org.apache.thrift.TException;
 import org.apache.hadoop.hive.metastore.api.Table;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.apache.hadoop.hive.metastore.messaging.MessageDeserializer;
 import org.apache.hadoop.hive.metastore.messaging.json.JSONMessageDeserializer;
+import org.apache.thrift.TException;
+import org.junit.jupiter.api.Test;
 
 class NotificationIT extends ClientTestBase {
   private final MessageDeserializer messages = new JSONMessageDeserializer();
@@ -32,7 +32,11 @@ class NotificationIT extends ClientTestBase {
     assertThat(events)
         .extracting(event -> event.getEventId() - start + " " + event.getEventType())
         .containsExactly(
-            "1 CREATE_TABLE", "2 ADD_PARTITION", "3 ALTER_TABLE", "4 DROP_PARTITION", "5 DROP_TABLE");
+            "1 CREATE_TABLE",
+            "2 ADD_PARTITION",
+            "3 ALTER_TABLE",
+            "4 DROP_PARTITION",
+            "5 DROP_TABLE");
     List<String> bodies = events.stream().map(NotificationEvent::getMessage).toList();
     List<Map<String, String>> spec = List.of(Map.of("year", "2024", "region", "表"));
     assertThat(messages.getCreateTableMessage(bodies.get(0)).getTableObj().getSd().getCols())

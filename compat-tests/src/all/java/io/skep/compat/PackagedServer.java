@@ -1,17 +1,17 @@
 package io.skep.compat;
 
-import java.util.Comparator;
-import java.time.Duration;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.time.Instant;
-import java.util.regex.Matcher;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.net.URI;
-import java.io.UncheckedIOException;
 
 /** One {@code skep serve} on an empty data directory, for as long as this JVM runs. */
 final class PackagedServer {

@@ -1,21 +1,22 @@
 package io.skep.compat;
 
-import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
+import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.thrift.TException;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.thrift.TException;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PartitionIT extends ClientTestBase {
   private static final List<String> NAMES =
@@ -82,7 +83,8 @@ class PartitionIT extends ClientTestBase {
     Table wide = newTable("wide", column("n", "int"));
     IntStream.range(0, 50).forEach(i -> wide.getSd().addToCols(column("column" + i, "string")));
     Table stored = create(wide);
-    client.add_partitions(IntStream.range(0, 500).mapToObj(n -> newPartition(stored, "" + n)).toList());
+    client.add_partitions(
+        IntStream.range(0, 500).mapToObj(n -> newPartition(stored, "" + n)).toList());
 
     assertThat(client.listPartitions(db, "wide", ALL))
         .hasSize(500)
@@ -157,7 +159,8 @@ class PartitionIT extends ClientTestBase {
         () -> client.listPartitionsByFilter(db, "orders", "month = 1", ALL),
         MetaException.class,
         "month");
-    assertRefused(() -> client.add_partition(newPartition(orders, "2025")), MetaException.class, "");
+    assertRefused(
+        () -> client.add_partition(newPartition(orders, "2025")), MetaException.class, "");
     assertRefused(
         () -> client.dropPartition(db, "orders", List.of("1999", "eu"), true),
         NoSuchObjectException.class,

@@ -1,17 +1,17 @@
 package io.skep.compat;
 
+import static org.apache.hadoop.hive.metastore.api.PrincipalType.ROLE;
+import static org.apache.hadoop.hive.metastore.api.PrincipalType.USER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.HiveObjectPrivilege;
 import org.apache.hadoop.hive.metastore.api.HiveObjectRef;
 import org.apache.hadoop.hive.metastore.api.HiveObjectType;
-import java.util.List;
 import org.apache.hadoop.hive.metastore.api.PrivilegeBag;
 import org.apache.hadoop.hive.metastore.api.PrivilegeGrantInfo;
 import org.apache.hadoop.hive.metastore.api.Role;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.apache.hadoop.hive.metastore.api.PrincipalType.ROLE;
-import static org.apache.hadoop.hive.metastore.api.PrincipalType.USER;
 
 class PrivilegeIT extends ClientTestBase {
   @Test
@@ -30,7 +30,8 @@ class PrivilegeIT extends ClientTestBase {
 
     assertThat(client.listRoleNames()).contains("analyst");
     assertThat(client.list_roles("grace", USER)).extracting(Role::getRoleName).contains("analyst");
-    assertThat(client.get_privilege_set(orders, "grace", List.of()).getRolePrivileges().get("analyst"))
+    assertThat(
+            client.get_privilege_set(orders, "grace", List.of()).getRolePrivileges().get("analyst"))
         .extracting(PrivilegeGrantInfo::getPrivilege)
         .containsExactly("SELECT");
 

@@ -1,16 +1,17 @@
 package io.skep.compat;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.AggrStats;
 import org.apache.hadoop.hive.metastore.api.ColumnStatistics;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsData;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsDesc;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
-import java.util.List;
 import org.apache.hadoop.hive.metastore.api.LongColumnStatsData;
-import org.apache.thrift.TException;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.thrift.TException;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class StatisticsIT extends ClientTestBase {
   private static final List<String> ID = List.of("id");
@@ -61,6 +62,7 @@ class StatisticsIT extends ClientTestBase {
     target.setPartName(partition);
     return new ColumnStatistics(
         target,
-        List.of(new ColumnStatisticsObj(column, "bigint", ColumnStatisticsData.longStats(numbers))));
+        List.of(
+            new ColumnStatisticsObj(column, "bigint", ColumnStatisticsData.longStats(numbers))));
   }
 }

@@ -1,18 +1,19 @@
 package io.skep.compat;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.CheckConstraintsRequest;
 import org.apache.hadoop.hive.metastore.api.DefaultConstraintsRequest;
-import java.util.List;
 import org.apache.hadoop.hive.metastore.api.NotNullConstraintsRequest;
 import org.apache.hadoop.hive.metastore.api.SQLCheckConstraint;
 import org.apache.hadoop.hive.metastore.api.SQLDefaultConstraint;
 import org.apache.hadoop.hive.metastore.api.SQLNotNullConstraint;
 import org.apache.hadoop.hive.metastore.api.SQLUniqueConstraint;
 import org.apache.hadoop.hive.metastore.api.Table;
-import org.junit.jupiter.api.Test;
 import org.apache.hadoop.hive.metastore.api.UniqueConstraintsRequest;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
+import org.junit.jupiter.api.Test;
 
 /** The four kinds of constraint that arrived in Hive 3. */
 class ColumnConstraintIT extends ClientTestBase {
@@ -31,7 +32,8 @@ class ColumnConstraintIT extends ClientTestBase {
         null);
     client.addCheckConstraint(
         List.of(
-            new SQLCheckConstraint(CATALOG, db, "orders", "id", "id > 0", "ck", true, false, true)));
+            new SQLCheckConstraint(
+                CATALOG, db, "orders", "id", "id > 0", "ck", true, false, true)));
     Table orders = client.getTable(db, "orders");
     orders.getSd().getCols().get(0).setName("number");
 

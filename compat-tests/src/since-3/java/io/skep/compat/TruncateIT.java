@@ -1,11 +1,12 @@
 package io.skep.compat;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TruncateIT extends ClientTestBase {
   @Test

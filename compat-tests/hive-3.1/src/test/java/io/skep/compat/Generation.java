@@ -1,15 +1,14 @@
 package io.skep.compat;
 
-import org.apache.hadoop.hive.metastore.api.AggrStats;
-import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.metastore.IMetaStoreClient;
+import org.apache.hadoop.hive.metastore.api.AggrStats;
+import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
 import org.apache.hadoop.hive.metastore.api.SQLPrimaryKey;
-import org.apache.thrift.TException;
 import org.apache.hadoop.hive.metastore.api.Table;
-
+import org.apache.thrift.TException;
 
 /** The calls that the shared tests need and whose signatures differ, as Hive 3.1 has them. */
 final class Generation {
@@ -21,19 +20,28 @@ final class Generation {
     return configuration;
   }
 
-  static void createTable(IMetaStoreClient client, Table table, List<SQLPrimaryKey> key) throws TException {
+  static void createTable(IMetaStoreClient client, Table table, List<SQLPrimaryKey> key)
+      throws TException {
     client.createTableWithConstraints(table, key, null, null, null, null, null);
   }
 
-  static List<ColumnStatisticsObj> tableStatistics(IMetaStoreClient client, String db, String table, List<String> columns) throws TException {
+  static List<ColumnStatisticsObj> tableStatistics(
+      IMetaStoreClient client, String db, String table, List<String> columns) throws TException {
     return client.getTableColumnStatistics(db, table, columns);
   }
 
-  static void deleteTableStatistics(IMetaStoreClient client, String db, String table, String column) throws TException {
+  static void deleteTableStatistics(IMetaStoreClient client, String db, String table, String column)
+      throws TException {
     client.deleteTableColumnStatistics(db, table, column);
   }
 
-  static AggrStats aggregateStatistics(IMetaStoreClient client, String db, String table, List<String> columns, List<String> partitions) throws TException {
+  static AggrStats aggregateStatistics(
+      IMetaStoreClient client,
+      String db,
+      String table,
+      List<String> columns,
+      List<String> partitions)
+      throws TException {
     return client.getAggrColStatsFor(db, table, columns, partitions);
   }
 }
