@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.Database;
@@ -32,9 +32,7 @@ import org.junit.jupiter.api.Timeout;
 abstract class ClientTestBase {
   static final short ALL = -1;
 
-  private static final AtomicInteger DATABASES = new AtomicInteger();
-
-  final String db = "db" + DATABASES.incrementAndGet();
+  final String db = "db" + UUID.randomUUID().toString().substring(0, 8);
   IMetaStoreClient client;
 
   @BeforeEach

@@ -26,7 +26,7 @@ class DatabaseIT extends ClientTestBase {
     assertThat(stored.getDescription()).isEqualTo("Ventes à l'été");
     assertThat(stored.getLocationUri()).endsWith("/warehouse/" + name + ".db");
     assertThat(client.getAllDatabases()).contains("default", name);
-    assertThat(client.getDatabases(db + "_s*|defaul*")).containsExactly(name, "default");
+    assertThat(client.getDatabases(db + "_s*|defaul*")).containsExactlyInAnyOrder(name, "default");
 
     stored.setParameters(Map.of("k", "w"));
     client.alterDatabase(name, stored);

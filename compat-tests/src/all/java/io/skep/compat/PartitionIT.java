@@ -3,6 +3,7 @@ package io.skep.compat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -30,7 +31,7 @@ class PartitionIT extends ClientTestBase {
     orders = createPartitioned("orders");
     client.add_partition(newPartition(orders, "2024", "us"));
     client.add_partitions(
-        List.of(newPartition(orders, "2023", "eu"), newPartition(orders, "2024", "eu")));
+        Arrays.asList(newPartition(orders, "2023", "eu"), newPartition(orders, "2024", "eu")));
   }
 
   @Test
@@ -139,7 +140,7 @@ class PartitionIT extends ClientTestBase {
   @Test
   void aBatchWithOneTakenNameAddsNothingUnlessToldToSkipIt() throws Exception {
     List<Partition> batch =
-        List.of(newPartition(orders, "2025", "eu"), newPartition(orders, "2024", "us"));
+        Arrays.asList(newPartition(orders, "2025", "eu"), newPartition(orders, "2024", "us"));
 
     assertRefused(() -> client.add_partitions(batch), AlreadyExistsException.class, "us");
     assertThat(names("orders")).isEqualTo(NAMES);

@@ -2,6 +2,7 @@ package io.skep.compat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hive.metastore.api.AggrStats;
 import org.apache.hadoop.hive.metastore.api.ColumnStatistics;
@@ -31,7 +32,8 @@ class StatisticsIT extends ClientTestBase {
   @Test
   void partitionStatisticsAreAggregated() throws Exception {
     Table orders = create(newTable("orders", column("year", "int")));
-    client.add_partitions(List.of(newPartition(orders, "2023"), newPartition(orders, "2024")));
+    client.add_partitions(
+        Arrays.asList(newPartition(orders, "2023"), newPartition(orders, "2024")));
     client.updatePartitionColumnStatistics(statistics("year=2023", "id", 5, 20));
     client.updatePartitionColumnStatistics(statistics("year=2024", "id", 10, 90));
 

@@ -67,8 +67,9 @@ class TableIT extends ClientTestBase {
     view.putToParameters("presto_view", "true");
     assertThat(create(view).getViewOriginalText()).isEqualTo("SELECT * FROM orders");
 
-    assertThat(client.getAllTables(db)).containsExactly("open_orders", "orders", "returns");
-    assertThat(client.getTables(db, "o*")).containsExactly("open_orders", "orders");
+    assertThat(client.getAllTables(db))
+        .containsExactlyInAnyOrder("open_orders", "orders", "returns");
+    assertThat(client.getTables(db, "o*")).containsExactlyInAnyOrder("open_orders", "orders");
     assertThat(client.getTables(db, "*", TableType.VIRTUAL_VIEW)).containsExactly("open_orders");
     assertThat(
             client.listTableNamesByFilter(

@@ -13,6 +13,7 @@ final class Inbox extends BufferTransport {
   private final Link link;
   private final byte[] threadBuffer;
   private final int maxMessageSize;
+  private final RequestMemory.Share memory;
   private byte[] buffer;
   private int position;
   private int filled;
@@ -20,7 +21,8 @@ final class Inbox extends BufferTransport {
   /** Where the request ends, once that is known. */
   private int end = -1;
 
-  Inbox(Link link, byte[] threadBuffer, int maxMessageSize) {
+  Inbox(Link link, byte[] threadBuffer, int maxMessageSize, RequestMemory.Share memory) {
+    this.memory = memory;
     this.link = link;
     this.threadBuffer = threadBuffer;
     this.buffer = threadBuffer;
@@ -69,6 +71,12 @@ final class Inbox extends BufferTransport {
     end = -1;
   }
 
+  /** Forgets everything that has arrived. */
+  void discard() {
+    end = filled;
+    next();
+  }
+
   /** libthrift calls this before it allocates for a string or a container. */
   @Override
   public void checkReadBytesAvailable(long count) {
@@ -88,7 +96,9 @@ final class Inbox extends BufferTransport {
     try {
       while (filled < wanted) {
         if (filled == buffer.length) {
-          buffer = Arrays.copyOf(buffer, (int) Math.min(2L * filled, maxMessageSize));
+          int size = (int) Math.min(2L * filled, maxMessageSize);
+          memory.growBufferTo(size);
+          buffer = Arrays.copyOf(buffer, size);
         }
         filled += link.read(buffer, filled);
       }

@@ -40,6 +40,11 @@ final class RequestScanner {
     return header;
   }
 
+  /** How many elements the request's containers hold in all. */
+  int elements() {
+    return elements;
+  }
+
   /**
    * Leaves the inbox at the start of the arguments, with its end fixed.
    *

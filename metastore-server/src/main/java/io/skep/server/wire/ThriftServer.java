@@ -61,11 +61,15 @@ public final class ThriftServer implements AutoCloseable {
     return listener.socket().getLocalPort();
   }
 
-  public synchronized void start(DispatchTable table) {
+  public void start(DispatchTable table) {
+    start(table, Runtime.getRuntime().maxMemory());
+  }
+
+  synchronized void start(DispatchTable table, long heapBytes) {
     if (watcher != null || closed) {
       throw new IllegalStateException("A server starts only once");
     }
-    WorkerPool workers = new WorkerPool(table, settings);
+    WorkerPool workers = new WorkerPool(table, settings, new RequestMemory(heapBytes));
     pool = workers;
     watcher = new Thread(() -> watch(workers), "thrift-accept");
     watcher.start();

@@ -35,14 +35,17 @@ final class Worker implements Closeable {
   private final Selector selector = Selector.open();
   private final byte[] requestBuffer = new byte[32 * 1024];
   private final Spool spool;
+  private final RequestMemory.Share memory;
 
   Worker(
       DispatchTable table,
       Settings settings,
+      RequestMemory memory,
       BooleanSupplier stopping,
       BooleanSupplier othersWaiting)
       throws IOException {
     this.table = table;
+    this.memory = memory.new Share();
     this.stopping = stopping;
     this.othersWaiting = othersWaiting;
     this.maxMessageSize = settings.number(Setting.MAX_MESSAGE_SIZE);
@@ -67,12 +70,13 @@ final class Worker implements Closeable {
       LOG.error("Closing the connection from {} after an internal error", connection, e);
     } finally {
       spool.clear();
+      memory.release();
     }
     return false;
   }
 
   private boolean serveCalls(Connection connection, Link link) throws IOException, TException {
-    Inbox inbox = new Inbox(link, requestBuffer, maxMessageSize);
+    Inbox inbox = new Inbox(link, requestBuffer, maxMessageSize, memory);
     while (!stopping.getAsBoolean()) {
       if (inbox.isEmpty() && !inbox.poll()) {
         return false;
@@ -84,7 +88,6 @@ final class Worker implements Closeable {
         link.hangUp();
         return false;
       }
-      inbox.next();
       if (inbox.isEmpty() && (othersWaiting.getAsBoolean() || !link.awaitInput(LINGER))) {
         return true;
       }
@@ -109,10 +112,13 @@ final class Worker implements Closeable {
     RequestScanner scanner = new RequestScanner(dialect, inbox);
     try {
       scanner.scan();
+      memory.admit(inbox.remaining(), scanner.elements());
     } catch (BadRequest e) {
       TMessage call = scanner.header();
       String text = "Cannot read the request '" + call.name + "': " + e.getMessage();
       LOG.warn("Closing the connection from {}: {}", connection, LogText.of(text));
+      inbox.discard();
+      memory.release();
       new Reply(dialect, spool, call)
           .applicationError(TApplicationException.INVALID_PROTOCOL, text);
       spool.sendTo(link);
@@ -120,8 +126,11 @@ final class Worker implements Closeable {
     }
     TMessage call = scanner.header();
     TProtocol in = new ArgumentReader(dialect.protocol(inbox));
-    if (table.dispatch(call.name, connection.session, in, new Reply(dialect, spool, call))
-        && call.type != TMessageType.ONEWAY) {
+    boolean replies =
+        table.dispatch(call.name, connection.session, in, new Reply(dialect, spool, call));
+    inbox.next();
+    memory.release();
+    if (replies && call.type != TMessageType.ONEWAY) {
       spool.sendTo(link);
     }
     spool.clear();

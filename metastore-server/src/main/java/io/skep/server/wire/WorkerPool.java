@@ -18,6 +18,7 @@ final class WorkerPool {
 
   private final DispatchTable table;
   private final Settings settings;
+  private final RequestMemory memory;
   private final HandOffQueue waiting = new HandOffQueue();
   private final ThreadPoolExecutor threads;
   private final AtomicInteger threadNumber = new AtomicInteger();
@@ -25,7 +26,8 @@ final class WorkerPool {
   @SuppressWarnings("ThreadLocalUsage") // The threads are this pool's own.
   private final ThreadLocal<Worker> workers = new ThreadLocal<>();
 
-  WorkerPool(DispatchTable table, Settings settings) {
+  WorkerPool(DispatchTable table, Settings settings, RequestMemory memory) {
+    this.memory = memory;
     this.table = table;
     this.settings = settings;
     this.threads =
@@ -66,7 +68,7 @@ final class WorkerPool {
   private Worker worker() throws IOException {
     Worker worker = workers.get();
     if (worker == null) {
-      worker = new Worker(table, settings, threads::isShutdown, () -> !waiting.isEmpty());
+      worker = new Worker(table, settings, memory, threads::isShutdown, () -> !waiting.isEmpty());
       workers.set(worker);
     }
     return worker;

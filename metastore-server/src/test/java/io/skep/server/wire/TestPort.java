@@ -51,9 +51,13 @@ public final class TestPort implements AutoCloseable {
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
 
   public TestPort(DispatchTable table, Settings settings) throws IOException {
+    this(table, settings, Runtime.getRuntime().maxMemory());
+  }
+
+  TestPort(DispatchTable table, Settings settings, long heapBytes) throws IOException {
     server =
         ThriftServer.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), settings);
-    server.start(table);
+    server.start(table, heapBytes);
   }
 
   public ThriftHiveMetastore.Client client() throws IOException, TException {
