@@ -103,6 +103,7 @@ public final class Migrator {
     }
     return Flyway.configure()
         .dataSource(source)
+        .loggers("slf4j")
         .locations("classpath:" + ShippedMigrations.LOCATION)
         .schemas("skep")
         .table("schema_history")

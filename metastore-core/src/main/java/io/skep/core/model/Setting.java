@@ -30,6 +30,11 @@ public enum Setting {
       "16",
       "Connections to PostgreSQL for calls. Two more may be opened for directory moves.",
       "datanucleus.connectionPool.maxPoolSize"),
+  WAIVE(
+      "skep.waive",
+      Type.TEXT,
+      null,
+      "Unknown or unsupported security keys to start in spite of, separated by commas."),
   BIND("metastore.thrift.bind.host", Type.TEXT, "127.0.0.1", "Address that both ports listen on."),
   THRIFT_PORT("metastore.thrift.port", Type.NUMBER, "9083", "Thrift port.", "hive.metastore.port"),
   HTTP_PORT("skep.http.port", Type.NUMBER, "9084", "HTTP port."),

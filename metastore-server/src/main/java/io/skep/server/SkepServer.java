@@ -1,0 +1,161 @@
+package io.skep.server;
+
+import io.skep.core.Metastore;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.sql.Postgres;
+import io.skep.schema.DatabaseAddress;
+import io.skep.schema.Migrator;
+import io.skep.schema.SchemaCheck;
+import io.skep.schema.SetupException;
+import io.skep.schema.local.PrivatePostgres;
+import io.skep.server.config.ServerConfig;
+import io.skep.server.handler.Handlers;
+import io.skep.server.http.DatabaseProbe;
+import io.skep.server.http.HttpServer;
+import io.skep.server.wire.ThriftServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Starts the server's parts in order, and stops them in reverse: Thrift first, the database last.
+ */
+public final class SkepServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SkepServer.class);
+
+  public record Endpoints(InetSocketAddress thrift, InetSocketAddress http) {}
+
+  private interface Listener<T> {
+    T open(InetSocketAddress address) throws IOException;
+  }
+
+  private final ServerConfig config;
+  private final Settings settings;
+  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private volatile Supplier<Optional<String>> whyNotReady = () -> Optional.of("starting");
+
+  public SkepServer(ServerConfig config) {
+    this.config = config;
+    this.settings = config.settings();
+  }
+
+  /**
+   * Returns once calls are served. {@link #close} may be called meanwhile, and must be called even
+   * if this fails.
+   */
+  public Endpoints start() {
+    Optional<DatabaseAddress> given = config.database();
+    // Ports come first: a taken one should not cost a database start.
+    ThriftServer thrift =
+        listen(Setting.THRIFT_PORT, "--thrift-port", at -> ThriftServer.bind(at, settings));
+    HttpServer http =
+        listen(
+            Setting.HTTP_PORT, "--http-port", at -> HttpServer.start(at, () -> whyNotReady.get()));
+
+    given.ifPresent(SchemaCheck::requireCompatible);
+    createDataDirectory();
+    int poolSize = settings.number(Setting.DATABASE_POOL_SIZE);
+    DatabaseAddress database = given.orElseGet(() -> startPrivateDatabase(poolSize));
+    DatabaseProbe probe = own(new DatabaseProbe(database));
+    Postgres postgres = own(new Postgres(database.url(), database.properties(), poolSize));
+    Metastore metastore = own(new Metastore(postgres, settings));
+    metastore.start();
+
+    // Owned a second time, so that it drains before everything above.
+    own(thrift).start(Handlers.dispatchTable(metastore, settings));
+    becomeReady(probe);
+    return new Endpoints(address(thrift.port()), address(http.port()));
+  }
+
+  public void awaitClose() throws InterruptedException {
+    closed.await();
+  }
+
+  @Override
+  public synchronized void close() {
+    whyNotReady = () -> Optional.of("stopping");
+    while (!parts.isEmpty()) {
+      AutoCloseable part = parts.pop();
+      try {
+        part.close();
+      } catch (Exception e) {
+        LOG.warn("{} did not stop cleanly", part.getClass().getSimpleName(), e);
+      }
+    }
+    closed.countDown();
+  }
+
+  private synchronized <T extends AutoCloseable> T own(T part) {
+    parts.push(part);
+    requireOpen();
+    return part;
+  }
+
+  private synchronized void becomeReady(DatabaseProbe probe) {
+    requireOpen();
+    whyNotReady =
+        () -> probe.answers() ? Optional.empty() : Optional.of("the database does not answer");
+  }
+
+  private void requireOpen() {
+    if (closed.getCount() == 0) {
+      throw new SetupException("Stopped before start-up had finished.");
+    }
+  }
+
+  private DatabaseAddress startPrivateDatabase(int poolSize) {
+    DatabaseAddress database =
+        own(PrivatePostgres.start(config.privateDatabaseHome(), poolSize)).address();
+    if (SchemaCheck.needsMigration(database)) {
+      int applied = new Migrator(database).migrate().size();
+      LOG.info("Applied {} migrations to the private PostgreSQL.", applied);
+    }
+    return database;
+  }
+
+  private void createDataDirectory() {
+    Path directory = Path.of(settings.text(Setting.DATA_DIR));
+    try {
+      if (!Files.isDirectory(directory)) {
+        Files.createDirectories(directory);
+      }
+      if (!Files.isWritable(directory)) {
+        throw new AccessDeniedException(directory.toString());
+      }
+    } catch (IOException e) {
+      throw SetupException.of("Cannot use the data directory (see --data-dir)", e);
+    }
+  }
+
+  private <T extends AutoCloseable> T listen(Setting port, String flag, Listener<T> listener) {
+    InetSocketAddress address = address(settings.number(port));
+    try {
+      return own(listener.open(address));
+    } catch (IOException e) {
+      String reason = (e.getCause() == null ? e : e.getCause()).getMessage();
+      throw new SetupException(
+          "Cannot listen on port %d of %s: %s. Choose another %s or --bind."
+              .formatted(address.getPort(), address.getHostString(), reason, flag),
+          e);
+    }
+  }
+
+  private InetSocketAddress address(int port) {
+    InetSocketAddress address = new InetSocketAddress(settings.text(Setting.BIND), port);
+    if (address.isUnresolved()) {
+      throw new SetupException("The --bind address " + address.getHostString() + " is unknown.");
+    }
+    return address;
+  }
+}

@@ -1,0 +1,49 @@
+package io.skep.server.cli;
+
+import io.skep.core.model.Setting;
+import io.skep.schema.DatabaseAddress;
+import io.skep.server.SkepServer.Endpoints;
+import io.skep.server.config.ServerConfig;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+
+/** What a newcomer needs once the server is up. */
+final class Banner {
+  private Banner() {}
+
+  static String of(ServerConfig config, Endpoints endpoints) {
+    return """
+        Skep is ready at %1$s
+
+          Spark  --conf spark.hadoop.hive.metastore.uris=%1$s
+          Trino  hive.metastore.uri=%1$s
+          Hive   --hiveconf hive.metastore.uris=%1$s
+
+          Database   %2$s
+          Warehouse  %3$s
+          Health     http://%4$s/health/ready
+        """
+        .formatted(
+            "thrift://" + authority(endpoints.thrift()),
+            config
+                .database()
+                .map(DatabaseAddress::toString)
+                .orElse("a private PostgreSQL in " + config.privateDatabaseHome()),
+            config.settings().text(Setting.WAREHOUSE),
+            authority(endpoints.http()));
+  }
+
+  private static String authority(InetSocketAddress address) {
+    String host = address.getAddress().isAnyLocalAddress() ? ownName() : address.getHostString();
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+  }
+
+  private static String ownName() {
+    try {
+      return InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException e) {
+      return "localhost";
+    }
+  }
+}

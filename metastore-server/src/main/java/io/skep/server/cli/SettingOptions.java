@@ -1,0 +1,91 @@
+package io.skep.server.cli;
+
+import io.skep.core.model.Setting;
+import io.skep.schema.SetupException;
+import io.skep.server.config.Entry;
+import io.skep.server.config.ServerConfig;
+import io.skep.server.config.Sources;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The options that every command shares. */
+final class SettingOptions {
+  private final List<Entry> flags = new ArrayList<>();
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      order = 20,
+      description =
+          "Read settings from a properties file, metastore-site.xml or hive-site.xml, in place of"
+              + " the files in conf/. May be repeated; later files win.")
+  List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      order = 21,
+      description =
+          "Set one of Skep's keys, stock's (metastore.* or hive.metastore.*) or Hadoop's (fs.*,"
+              + " dfs.*, hadoop.*, ipc.*). May be repeated.")
+  List<String> assignments = new ArrayList<>();
+
+  @Option(
+      names = "--waive",
+      paramLabel = "KEY",
+      order = 22,
+      description =
+          "Start even though KEY is unknown, or asks for security that Skep lacks. May be repeated.")
+  List<String> waivers = new ArrayList<>();
+
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      order = 1,
+      description = "Holds the private PostgreSQL and scratch files. Default: data/ beside conf/.")
+  void dataDirectory(String directory) {
+    flag("--data-dir", Setting.DATA_DIR, directory);
+  }
+
+  @Option(
+      names = "--database-url",
+      paramLabel = "JDBC",
+      order = 2,
+      description =
+          "Use your own PostgreSQL, 14 or later: jdbc:postgresql://HOST:5432/DATABASE?user=USER."
+              + " Give the password in SKEP_DATABASE_PASSWORD.")
+  void databaseUrl(String url) {
+    flag("--database-url", Setting.DATABASE_URL, url);
+  }
+
+  void flag(String name, Setting setting, String value) {
+    flags.add(new Entry(setting.key(), value, name));
+  }
+
+  ServerConfig resolve() {
+    List<Entry> entries = new ArrayList<>();
+    assignments.forEach(assignment -> entries.add(parse(assignment)));
+    for (Entry flag : flags) {
+      // Most likely an unset shell variable. Taking the default could mean the wrong data.
+      if (flag.value().isBlank()) {
+        throw new SetupException(flag.origin() + " is empty.");
+      }
+      entries.add(flag);
+    }
+    if (!waivers.isEmpty()) {
+      entries.add(new Entry(Setting.WAIVE.key(), String.join(",", waivers), "--waive"));
+    }
+    Path home = Path.of(System.getProperty("skep.home", "")).toAbsolutePath();
+    return ServerConfig.resolve(new Sources(home, files, System.getenv(), entries));
+  }
+
+  private static Entry parse(String assignment) {
+    String[] parts = assignment.split("=", 2);
+    if (parts.length < 2 || !parts[0].strip().matches("[^\\s:]+")) {
+      throw new SetupException("--set needs the form KEY=VALUE.");
+    }
+    return new Entry(parts[0].strip(), parts[1], "--set");
+  }
+}

@@ -1,0 +1,119 @@
+package io.skep.server.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.skep.schema.SetupException;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+
+/** Reads a properties file, or a site file such as {@code hive-site.xml}. */
+final class ConfigFile {
+  private static final Pattern KEY = Pattern.compile("[\\w-]+(\\.[^\\s=]+)+");
+  private static final Pattern SHELL_HABIT = Pattern.compile("\".*\"|'.*'|.*\\s#.*");
+  private static final Pattern FREE_FORM_KEY = Pattern.compile("(?i)password|secret|pattern");
+  private static final Pattern LINE = Pattern.compile("(?:row,col[^\\[]*: \\[|lineNumber: )(\\d+)");
+
+  private ConfigFile() {}
+
+  static List<Entry> read(Path file) {
+    try {
+      if (Files.isDirectory(file)) {
+        throw new IOException("it is a directory");
+      }
+      return file.toString().endsWith(".xml") ? readSite(file) : readText(file);
+    } catch (IOException e) {
+      throw SetupException.of("Cannot read " + file, e);
+    }
+  }
+
+  private static List<Entry> readText(Path file) throws IOException {
+    String text = decode(Files.readAllBytes(file));
+    if (text.stripLeading().startsWith("<")) {
+      return readSite(file);
+    }
+    Properties properties = new Properties();
+    try {
+      properties.load(new StringReader(text));
+    } catch (IllegalArgumentException e) {
+      throw new IOException("it has a malformed \\u escape. Write a backslash as \\\\.", e);
+    }
+    List<Entry> entries = new ArrayList<>();
+    for (String key : properties.stringPropertyNames()) {
+      if (!KEY.matcher(key).matches()) {
+        // What is there may be a password on a line of its own, so it is not quoted.
+        long line = text.lines().takeWhile(it -> !it.stripLeading().startsWith(key)).count() + 1;
+        throw new IOException("line " + line + " is not of the form some.key=value");
+      }
+      String value = properties.getProperty(key);
+      if (SHELL_HABIT.matcher(value.strip()).matches() && !FREE_FORM_KEY.matcher(key).find()) {
+        throw new IOException(
+            "quotes or a trailing # comment would become part of " + key + ". Remove them.");
+      }
+      entries.add(new Entry(key, value, file.toString()));
+    }
+    entries.sort(Comparator.comparing(Entry::key));
+    return entries;
+  }
+
+  private static String decode(byte[] bytes) throws IOException {
+    boolean utf16Mark = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
+    Charset charset = utf16Mark ? UTF_16 : UTF_8;
+    try {
+      String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      if (text.contains("\0")) {
+        throw new CharacterCodingException();
+      }
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (CharacterCodingException e) {
+      throw new IOException("it is not UTF-8 text. Save it as UTF-8.", e);
+    }
+  }
+
+  /** Hadoop's own reader, so that includes and ${variables} mean what they mean to stock. */
+  private static List<Entry> readSite(Path file) throws IOException {
+    if (!new String(Files.readAllBytes(file), UTF_8).replace("\0", "").contains("<configuration")) {
+      throw new IOException("it has no <configuration> element");
+    }
+    Configuration site = new Configuration(false);
+    site.setAllowNullValueProperties(true);
+    site.addResource(file.toUri().toURL());
+    List<Entry> entries = new ArrayList<>();
+    try {
+      for (var property : site) {
+        String key = property.getKey();
+        entries.add(new Entry(key, valueOf(site, key), file.toString(), true));
+      }
+    } catch (RuntimeException e) {
+      // The parser's own message quotes the file, passwords included.
+      Matcher line = LINE.matcher(String.valueOf(e.getMessage()));
+      throw new IOException(
+          line.find()
+              ? "it is not well-formed XML, at line " + line.group(1)
+              : "it is not XML in its declared encoding, or a file that it includes is missing",
+          e);
+    }
+    entries.sort(Comparator.comparing(Entry::key));
+    return entries;
+  }
+
+  private static String valueOf(Configuration site, String key) throws IOException {
+    try {
+      return site.onlyKeyExists(key) ? "" : site.get(key, "");
+    } catch (IllegalStateException e) {
+      throw new IOException("the ${variables} in " + key + " refer to each other", e);
+    }
+  }
+}

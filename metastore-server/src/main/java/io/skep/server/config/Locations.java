@@ -1,0 +1,101 @@
+package io.skep.server.config;
+
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.schema.SetupException;
+import java.net.URI;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Fills in the data directory and the warehouse, and makes every location absolute. */
+final class Locations {
+  private static final String STOCK_WAREHOUSE = "/user/hive/warehouse";
+
+  private Locations() {}
+
+  static Settings resolve(Settings given, Path home) {
+    Path data =
+        local(
+            Setting.DATA_DIR,
+            given.optional(Setting.DATA_DIR).orElse(home.resolve("data").toString()));
+    Optional<String> remoteDefault =
+        Optional.ofNullable(given.hadoop().get("fs.defaultFS"))
+            .or(() -> Optional.ofNullable(given.hadoop().get("fs.default.name")))
+            .filter(uri -> !uri.isEmpty() && !uri.startsWith("file:"));
+    Settings settings = given.with(Setting.DATA_DIR, data.toString());
+    if (given.optional(Setting.WAREHOUSE).isEmpty()) {
+      settings =
+          settings.with(
+              Setting.WAREHOUSE,
+              remoteDefault.isPresent() ? STOCK_WAREHOUSE : "file:" + localWarehouse(given, data));
+    }
+    for (Setting root : new Setting[] {Setting.WAREHOUSE, Setting.EXTERNAL_WAREHOUSE}) {
+      Optional<String> location = settings.optional(root);
+      if (location.isPresent()) {
+        settings = settings.with(root, qualified(root, location.get(), remoteDefault));
+      }
+    }
+    return settings;
+  }
+
+  /** With the user's own database the data directory is scratch space, no place for tables. */
+  private static Path localWarehouse(Settings given, Path data) {
+    return given.optional(Setting.DATABASE_URL).isEmpty()
+        ? data.resolve("warehouse")
+        : Path.of(System.getProperty("user.home"), "skep-warehouse");
+  }
+
+  private static String qualified(
+      Setting setting, String location, Optional<String> remoteDefault) {
+    requireExpanded(setting, location);
+    if (location.matches("file:(?!//[^/]).*")) {
+      return "file:" + local(setting, location.substring("file:".length()));
+    }
+    if (location.matches("[a-zA-Z][a-zA-Z0-9+.-]*:.*")) {
+      return remote(setting, location);
+    }
+    return remoteDefault.isPresent() && location.startsWith("/")
+        ? remote(setting, remoteDefault.get().replaceFirst("/+$", "") + location)
+        : "file:" + local(setting, location);
+  }
+
+  private static String remote(Setting setting, String location) {
+    try {
+      URI uri = new org.apache.hadoop.fs.Path(location).toUri();
+      boolean holdsPassword = location.matches("[^/]*//[^/]*:[^@]*@.*");
+      if (uri.getScheme() != null && !uri.getScheme().equals("file") && !holdsPassword) {
+        return location;
+      }
+    } catch (IllegalArgumentException e) {
+      throw notALocation(setting);
+    }
+    throw notALocation(setting);
+  }
+
+  private static Path local(Setting setting, String path) {
+    requireExpanded(setting, path);
+    // No shell expands the tilde in a file, or in --flag=~/path.
+    String expanded =
+        path.matches("~(/.*)?") ? System.getProperty("user.home") + path.substring(1) : path;
+    try {
+      return Path.of(expanded).toAbsolutePath().normalize();
+    } catch (InvalidPathException e) {
+      throw new SetupException(
+          setting.key() + " has a character that no path may have here. Is the locale UTF-8?", e);
+    }
+  }
+
+  private static void requireExpanded(Setting setting, String location) {
+    if (location.contains("${")) {
+      throw new SetupException(setting.key() + " holds a ${variable} that has no value.");
+    }
+  }
+
+  private static SetupException notALocation(Setting setting) {
+    return new SetupException(
+        setting.key()
+            + " must be a path, or a URI with no password, such as file:/data/warehouse,"
+            + " hdfs://namenode/warehouse or s3a://bucket/warehouse.");
+  }
+}

@@ -1,0 +1,105 @@
+package io.skep.server.config;
+
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.schema.DatabaseAddress;
+import io.skep.schema.SetupException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * The settings in force, merged and checked. The data directory and the warehouse are always set.
+ *
+ * @param withoutEffect keys that were given, and mean nothing to Skep
+ * @param waived keys that would have stopped start-up
+ */
+public record ServerConfig(Settings settings, List<String> withoutEffect, List<String> waived) {
+  /** Throws a {@link SetupException} that names the first fault and where it was given. */
+  public static ServerConfig resolve(Sources sources) {
+    Keys keys = new Keys();
+    Map<String, Entry> winners = winners(sources, keys);
+    Set<String> waivers = waivers(winners, keys);
+    Map<Setting, String> values = new EnumMap<>(Setting.class);
+    Map<String, String> hadoop = new HashMap<>();
+    List<String> withoutEffect = new ArrayList<>();
+    List<String> waived = new ArrayList<>();
+    winners.forEach(
+        (key, entry) -> {
+          Optional<Setting> setting = keys.setting(key);
+          Optional<String> objection = objection(entry, keys);
+          if (setting.isPresent()) {
+            values.put(setting.get(), Values.checked(setting.get(), entry));
+          } else if (objection.isPresent()) {
+            if (!waivers.contains(key)) {
+              throw new SetupException(objection.get());
+            }
+            waived.add(entry.key());
+          } else if (Keys.isHadoop(key)) {
+            hadoop.put(key, Values.checkedForHadoop(entry));
+          } else {
+            withoutEffect.add(entry.key());
+          }
+        });
+    return new ServerConfig(
+        Locations.resolve(new Settings(values, hadoop), sources.home()),
+        withoutEffect.stream().sorted().toList(),
+        List.copyOf(waived));
+  }
+
+  /** The user's own PostgreSQL, or empty for the private one. */
+  public Optional<DatabaseAddress> database() {
+    Map<String, String> login = new HashMap<>();
+    settings.optional(Setting.DATABASE_USER).ifPresent(user -> login.put("user", user));
+    settings.optional(Setting.DATABASE_PASSWORD).ifPresent(word -> login.put("password", word));
+    return settings.optional(Setting.DATABASE_URL).map(url -> new DatabaseAddress(url, login));
+  }
+
+  public Path privateDatabaseHome() {
+    return Path.of(settings.text(Setting.DATA_DIR), "postgres");
+  }
+
+  /** Within one file a key's main spelling beats its others, as in stock. */
+  private static Map<String, Entry> winners(Sources sources, Keys keys) {
+    Map<String, Entry> winners = new TreeMap<>();
+    for (List<Entry> layer : sources.layers()) {
+      layer.stream()
+          .sorted(Comparator.comparing(entry -> entry.key().equals(keys.canonical(entry.key()))))
+          .forEachOrdered(entry -> winners.put(keys.canonical(entry.key()), entry));
+    }
+    return winners;
+  }
+
+  private static Set<String> waivers(Map<String, Entry> winners, Keys keys) {
+    Entry list = winners.get(Setting.WAIVE.key());
+    return list == null
+        ? Set.of()
+        : Arrays.stream(list.value().split(","))
+            .map(key -> keys.canonical(key.strip()))
+            .collect(Collectors.toSet());
+  }
+
+  private static Optional<String> objection(Entry entry, Keys keys) {
+    if (keys.isMistyped(entry)) {
+      String hint =
+          keys.suggestion(entry.key())
+              .map(meant -> "Did you mean " + meant + "?")
+              .orElse("docs/configuration.md lists the settings.");
+      return Optional.of("Unknown setting " + entry + ". " + hint);
+    }
+    return SecurityKeys.switchedOn(keys.canonical(entry.key()), entry.value())
+        .map(
+            protection ->
+                "%s asks for %s, which Skep does not support. To run without it, add --waive %s"
+                    .formatted(entry, protection, entry.key()));
+  }
+}

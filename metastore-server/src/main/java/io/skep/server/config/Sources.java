@@ -1,0 +1,77 @@
+package io.skep.server.config;
+
+import io.skep.core.model.Setting;
+import io.skep.schema.SetupException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Where settings come from.
+ *
+ * @param home Skep's own directory, which holds {@code conf/}
+ * @param files if there are any, they are read in place of those in {@code conf/}
+ */
+public record Sources(
+    Path home, List<Path> files, Map<String, String> environment, List<Entry> flags) {
+  private static final String PREFIX = "SKEP_";
+  private static final List<String> USUAL_FILES =
+      List.of(
+          "core-site.xml",
+          "hdfs-site.xml",
+          "hive-site.xml",
+          "metastore-site.xml",
+          "skep.properties");
+
+  static String variableOf(Setting setting) {
+    return PREFIX + setting.name();
+  }
+
+  /** From the weakest to the strongest. Each flag is a layer, so that the last one wins. */
+  List<List<Entry>> layers() {
+    Stream<Path> chosen =
+        files.isEmpty()
+            ? USUAL_FILES.stream().map(home.resolve("conf")::resolve).filter(Files::exists)
+            : files.stream();
+    List<List<Entry>> layers = new ArrayList<>(chosen.map(ConfigFile::read).toList());
+    layers.add(variables());
+    flags.forEach(flag -> layers.add(List.of(flag)));
+    return layers;
+  }
+
+  @Override
+  public String toString() {
+    return "Sources" + files + flags;
+  }
+
+  private List<Entry> variables() {
+    refuseMistypedVariables();
+    List<Entry> entries = new ArrayList<>();
+    for (Setting setting : Setting.values()) {
+      String value = environment.getOrDefault(variableOf(setting), "");
+      if (!value.isEmpty()) {
+        entries.add(new Entry(setting.key(), value, variableOf(setting)));
+      }
+    }
+    return entries;
+  }
+
+  /** Scripts and Kubernetes make SKEP_ variables of their own, so only a near miss is an error. */
+  private void refuseMistypedVariables() {
+    List<String> known = Arrays.stream(Setting.values()).map(Sources::variableOf).toList();
+    for (String name : environment.keySet()) {
+      if (name.startsWith(PREFIX) && !known.contains(name)) {
+        Optional<String> meant = Spelling.nearest(name, known, name.length() > 14 ? 2 : 1);
+        if (meant.isPresent()) {
+          throw new SetupException(
+              "Unknown environment variable %s. Did you mean %s?".formatted(name, meant.get()));
+        }
+      }
+    }
+  }
+}

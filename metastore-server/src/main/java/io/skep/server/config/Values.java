@@ -1,0 +1,98 @@
+package io.skep.server.config;
+
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.schema.SetupException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/** Checks each value against its setting's type and range. */
+final class Values {
+  private static final int LAST_PORT = 65_535;
+  private static final int LARGEST_POOL = 1000;
+  private static final Duration LONGEST = Duration.ofDays(36_500);
+
+  private Values() {}
+
+  /** Returns the value as {@link Settings} should hold it. */
+  static String checked(Setting setting, Entry entry) {
+    String value = setting.type() == Setting.Type.SECRET ? entry.value() : entry.value().strip();
+    if (!value.isEmpty()) {
+      unmet(setting, value)
+          .ifPresent(
+              expected -> {
+                throw bad(entry, expected);
+              });
+    }
+    return value;
+  }
+
+  /** Hadoop reads its keys late, and this one at the first drop. */
+  static String checkedForHadoop(Entry entry) {
+    String value = entry.value().strip();
+    if (entry.key().equals("fs.trash.interval") && !value.matches("\\d{1,9}(\\.\\d+)?")) {
+      throw bad(entry, "a number of minutes");
+    }
+    return value;
+  }
+
+  private static SetupException bad(Entry entry, String expected) {
+    return new SetupException(
+        "%s must be %s, not '%s'."
+            .formatted(entry, expected, entry.value().strip().replaceAll("\\s+", " ")));
+  }
+
+  /** What the value should have been, if it is not. */
+  private static Optional<String> unmet(Setting setting, String value) {
+    return switch (setting.type()) {
+      case TEXT, SECRET -> Optional.empty();
+      case FLAG -> unless(value.matches("(?i)true|false"), "true or false");
+      case PATTERN -> unless(isPattern(value), "a regular expression");
+      case DURATION ->
+          unless(isDuration(setting, value), "a positive duration, such as 300s, 5m, 12h or 7d");
+      case NUMBER ->
+          switch (setting) {
+            case THRIFT_PORT, HTTP_PORT -> outside(value, 0, LAST_PORT);
+            case DATABASE_POOL_SIZE -> outside(value, 1, LARGEST_POOL);
+            case PARTITION_REQUEST_LIMIT -> outside(value, -1, Integer.MAX_VALUE);
+            default -> outside(value, 1, Integer.MAX_VALUE);
+          };
+    };
+  }
+
+  private static Optional<String> outside(String value, int least, int most) {
+    return unless(
+        value.matches("-?\\d{1,18}")
+            && Long.parseLong(value) >= least
+            && Long.parseLong(value) <= most,
+        "a whole number from " + least + " to " + most);
+  }
+
+  private static boolean isPattern(String value) {
+    try {
+      Pattern.compile(value);
+      return true;
+    } catch (PatternSyntaxException e) {
+      return false;
+    }
+  }
+
+  private static boolean isDuration(Setting setting, String value) {
+    // A bare number here is seconds to Hive 3 and days to Hive 4. A wrong guess deletes events.
+    if (setting == Setting.EVENT_RETENTION && value.matches("\\d+")) {
+      return false;
+    }
+    try {
+      Duration duration = Settings.DEFAULTS.with(setting, value).duration(setting);
+      return !duration.isZero() && duration.compareTo(LONGEST) <= 0;
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+  }
+
+  private static Optional<String> unless(boolean met, String expected) {
+    return met ? Optional.empty() : Optional.of(expected);
+  }
+}

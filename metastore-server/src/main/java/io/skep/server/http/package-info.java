@@ -1,0 +1,5 @@
+/** The HTTP port. */
+@NullMarked
+package io.skep.server.http;
+
+import org.jspecify.annotations.NullMarked;
