@@ -6,8 +6,12 @@ import io.skep.core.database.Databases;
 import io.skep.core.ddl.CatalogDdl;
 import io.skep.core.ddl.Subjects;
 import io.skep.core.event.EventLog;
+import io.skep.core.function.Functions;
+import io.skep.core.lock.Locks;
 import io.skep.core.model.Settings;
 import io.skep.core.partition.Partitions;
+import io.skep.core.privilege.Privileges;
+import io.skep.core.privilege.Roles;
 import io.skep.core.sql.Postgres;
 import io.skep.core.statistics.StoredStatistics;
 import io.skep.core.table.MaterializedViews;
@@ -40,15 +44,21 @@ public final class Metastore implements AutoCloseable {
             new MaterializedViews(tables),
             partitions,
             new Constraints(postgres, tables, events),
+            new Functions(postgres, databases, events),
+            new Roles(postgres, settings),
+            new Privileges(postgres, databases, tables, partitions),
+            new Locks(postgres, settings),
             new StoredStatistics());
   }
 
-  /** Makes sure that the default catalog exists, and starts housekeeping. */
+  /** Makes sure that the default catalog and the admins exist, and starts housekeeping. */
   public void start() {
     new CatalogDdl(subjects).createDefaults();
+    subjects.roles().addConfiguredAdmins();
     Postgres postgres = subjects.postgres();
     housekeeping.every(Duration.ofSeconds(3), "finish file changes", subjects.warehouse()::resume);
     housekeeping.every(Duration.ofMinutes(10), "expire events", subjects.events()::expire);
+    housekeeping.every(Duration.ofMinutes(10), "expire locks", subjects.locks()::expire);
     housekeeping.every(
         Duration.ofMinutes(10), "delete descriptors", () -> Partitions.sweepDescriptors(postgres));
     housekeeping.every(

@@ -109,6 +109,9 @@ public final class AddPartitions {
     if (added.isEmpty()) {
       return List.of();
     }
+    subjects
+        .privileges()
+        .inherit(transaction, table, added.stream().map(StoredPartition::id).toList());
 
     Set<String> made =
         files.create(

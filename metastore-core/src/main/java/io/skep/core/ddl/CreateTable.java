@@ -78,6 +78,7 @@ public final class CreateTable {
     List<Event> constraintEvents =
         subjects.constraints().addToNewTable(transaction, inserted, constraints(request));
     Table sent = request.getTable();
+    subjects.privileges().grantInitial(transaction, inserted, sent.getPrivileges());
     if (sent.isSetCreationMetadata() && TableKinds.isMaterializedView(table)) {
       subjects.materializedViews().record(transaction, inserted, sent.getCreationMetadata());
     }

@@ -124,6 +124,10 @@ public final class DatabaseDdl {
     if (!cascade && !tableIds.isEmpty()) {
       throw notEmpty(key, "tables");
     }
+    if (!cascade && !subjects.functions().names(transaction, database).isEmpty()) {
+      throw notEmpty(key, "functions");
+    }
+    subjects.functions().dropAll(transaction, caller, database);
     dropTable.drop(transaction, files, caller, tableIds, deleteData, Hints.NONE);
     subjects.databases().delete(transaction, database);
     subjects.events().record(transaction, caller, Event.dropDatabase(database.definition()));

@@ -84,6 +84,7 @@ public final class DropPartitions {
     subjects.partitions().delete(transaction, table, doomed);
     List<Long> ids = doomed.stream().map(StoredPartition::id).toList();
     subjects.storedStatistics().dropPartitions(transaction, table.id(), ids);
+    subjects.privileges().dropPartitions(transaction, table.id(), ids);
     List<Partition> dropped = doomed.stream().map(one -> one.toThrift(table.key())).toList();
     subjects
         .events()

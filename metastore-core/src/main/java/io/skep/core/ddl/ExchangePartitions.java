@@ -88,6 +88,9 @@ public final class ExchangePartitions {
       throw Failure.REFUSED.because(
           "A partition with the values %s already exists in %s", spec, destination.key());
     }
+    subjects
+        .privileges()
+        .inherit(transaction, destination, arrived.stream().map(StoredPartition::id).toList());
     List<Partition> result = arrived.stream().map(one -> one.toThrift(destination.key())).toList();
     subjects
         .events()

@@ -6,6 +6,7 @@ import io.skep.core.model.Setting;
 import io.skep.core.model.TableKey;
 import io.skep.core.partition.Selection;
 import io.skep.core.partition.StoredPartition;
+import io.skep.core.privilege.Privileges;
 import io.skep.core.sql.RowLock;
 import io.skep.core.sql.Transaction;
 import io.skep.core.table.StoredTable;
@@ -18,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.PrincipalPrivilegeSet;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Reads partitions as clients see them. Each call sees one moment, and streams its result. */
@@ -41,7 +43,7 @@ public final class PartitionReads {
                       .partitions()
                       .require(
                           transaction, table, address.name(table), RowLock.NONE, Failure.NOT_FOUND);
-              return describer(table, detail).apply(List.of(partition)).get(0);
+              return describer(transaction, table, detail).apply(List.of(partition)).get(0);
             });
   }
 
@@ -57,7 +59,8 @@ public final class PartitionReads {
             transaction -> {
               StoredTable table = table(transaction, key);
               checkRequestLimit(transaction, table, selection);
-              Function<List<StoredPartition>, List<Partition>> describer = describer(table, detail);
+              Function<List<StoredPartition>, List<Partition>> describer =
+                  describer(transaction, table, detail);
               subjects
                   .partitions()
                   .scan(
@@ -138,7 +141,11 @@ public final class PartitionReads {
   }
 
   private Function<List<StoredPartition>, List<Partition>> describer(
-      StoredTable table, PartitionDetail detail) {
+      Transaction transaction, StoredTable table, PartitionDetail detail) {
+    Function<Long, PrincipalPrivilegeSet> privileges =
+        (detail.user() != null || detail.groups() != null) && Privileges.arePerPartition(table)
+            ? subjects.privileges().ofPartitions(transaction, table, detail.user(), detail.groups())
+            : null;
     return batch -> {
       List<Partition> described = new ArrayList<>(batch.size());
       for (StoredPartition stored : batch) {
@@ -146,6 +153,9 @@ public final class PartitionReads {
         partition.setParameters(detail.parameters().select(partition.getParameters()));
         if (!detail.columns() && partition.isSetSd()) {
           partition.getSd().setCols(List.of());
+        }
+        if (privileges != null) {
+          partition.setPrivileges(privileges.apply(stored.id()));
         }
         described.add(partition);
       }

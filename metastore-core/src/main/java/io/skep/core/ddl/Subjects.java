@@ -4,8 +4,12 @@ import io.skep.core.constraint.Constraints;
 import io.skep.core.database.Catalogs;
 import io.skep.core.database.Databases;
 import io.skep.core.event.EventLog;
+import io.skep.core.function.Functions;
+import io.skep.core.lock.Locks;
 import io.skep.core.model.Settings;
 import io.skep.core.partition.Partitions;
+import io.skep.core.privilege.Privileges;
+import io.skep.core.privilege.Roles;
 import io.skep.core.sql.Postgres;
 import io.skep.core.statistics.StoredStatistics;
 import io.skep.core.table.MaterializedViews;
@@ -24,4 +28,8 @@ public record Subjects(
     MaterializedViews materializedViews,
     Partitions partitions,
     Constraints constraints,
+    Functions functions,
+    Roles roles,
+    Privileges privileges,
+    Locks locks,
     StoredStatistics storedStatistics) {}

@@ -2,6 +2,7 @@ package io.skep.core.lock;
 
 import io.skep.core.model.Failure;
 import io.skep.core.model.Names;
+import io.skep.core.partition.PartitionNames;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -28,7 +29,7 @@ record Claim(LockType type, String database, String table, String partition) {
             partitionName(component.getPartitionname()));
     Names.checkLength(claim.database, "database", Failure.REFUSED);
     Names.checkLength(claim.table, "table", Failure.REFUSED);
-    Names.checkLength(claim.partition, "partition", Failure.REFUSED);
+    PartitionNames.checkLength(claim.partition);
     if (claim.table.isEmpty() && !claim.partition.isEmpty()) {
       throw Failure.REFUSED.because("The lock on partition %s names no table", claim.partition);
     }

@@ -123,6 +123,12 @@ public enum Setting {
       "300s",
       "How long a lock outlives its last heartbeat.",
       "hive.txn.timeout"),
+  ADMIN_USERS(
+      "metastore.users.in.admin.role",
+      Type.TEXT,
+      null,
+      "Users to add to the admin role at start-up, separated by commas.",
+      "hive.users.in.admin.role"),
   EVENTS_ENABLED("skep.events.enabled", Type.FLAG, "true", "Write the notification log."),
   EVENT_RETENTION(
       "metastore.event.db.listener.timetolive",

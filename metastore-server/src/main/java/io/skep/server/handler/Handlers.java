@@ -1,10 +1,11 @@
 package io.skep.server.handler;
 
-import io.skep.server.wire.DispatchTable;
 import io.skep.core.Metastore;
+import io.skep.core.ddl.FiredEvents;
 import io.skep.core.ddl.PartitionReads;
-import io.skep.core.model.Settings;
 import io.skep.core.ddl.Subjects;
+import io.skep.core.model.Settings;
+import io.skep.server.wire.DispatchTable;
 
 /** Puts every handler into one dispatch table. */
 public final class Handlers {
@@ -24,6 +25,11 @@ public final class Handlers {
     new PartitionSpecHandler(partitionReads).register(table);
     new PartitionNameHandler(partitionReads).register(table);
     new PartitionWriteHandler(subjects).register(table);
+    new FunctionHandler(subjects.functions()).register(table);
+    new RoleHandler(subjects.roles()).register(table);
+    new PrivilegeHandler(subjects.privileges()).register(table);
+    new LockHandler(subjects.locks()).register(table);
+    new EventHandler(subjects.events(), new FiredEvents(subjects)).register(table);
     new UnservedHandler().register(table);
     return table;
   }

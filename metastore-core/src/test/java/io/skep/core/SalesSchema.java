@@ -1,0 +1,130 @@
+package io.skep.core;
+
+import io.skep.core.ddl.AddPartitions;
+import io.skep.core.ddl.AlterPartitions;
+import io.skep.core.ddl.AlterTable;
+import io.skep.core.ddl.CatalogDdl;
+import io.skep.core.ddl.CreateTable;
+import io.skep.core.ddl.DatabaseDdl;
+import io.skep.core.ddl.DropPartitions;
+import io.skep.core.ddl.PartitionAddress;
+import io.skep.core.ddl.PartitionDetail;
+import io.skep.core.ddl.PartitionReads;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.ddl.TableReads;
+import io.skep.core.event.Event;
+import io.skep.core.event.LoggedEvent;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Hints;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
+import io.skep.core.sql.Postgres;
+import io.skep.schema.TestPostgres;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.function.Consumer;
+import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.SerDeInfo;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.assertj.core.util.Files;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A new metastore for one test, with the table sales.orders (id, total) and its partition mon. */
+public final class SalesSchema implements AfterEachCallback {
+  private static final TableKey ORDERS = TableKey.of(null, "sales", "orders");
+
+  private final File warehouse = Files.newTemporaryFolder();
+  private final Postgres postgres =
+      new Postgres(TestPostgres.migratedDatabase(), new Properties(), 4);
+  private final Metastore metastore =
+      new Metastore(
+          postgres, Settings.DEFAULTS.with(Setting.WAREHOUSE, warehouse.toURI().toString()));
+  private final Subjects subjects = metastore.subjects();
+  private final long lastSetUpEvent;
+
+  public SalesSchema() {
+    new CatalogDdl(subjects).createDefaults();
+    new DatabaseDdl(subjects).create(Caller.ANONYMOUS, new Database("sales", null, null, null));
+    createTable(table("orders"));
+    addPartition("mon");
+    lastSetUpEvent = subjects.events().currentId();
+  }
+
+  public static Table table(String name) {
+    Table table = new Table();
+    table.setDbName("sales");
+    table.setTableName(name);
+    table.setSd(new StorageDescriptor());
+    table.getSd().addToCols(new FieldSchema("id", "int", null));
+    table.getSd().addToCols(new FieldSchema("total", "int", null));
+    table.getSd().setSerdeInfo(new SerDeInfo());
+    table.addToPartitionKeys(new FieldSchema("day", "string", null));
+    return table;
+  }
+
+  public Subjects subjects() {
+    return subjects;
+  }
+
+  /** The events that the test itself caused. */
+  public List<Event> newEvents() {
+    return subjects.events().after(lastSetUpEvent, 0).stream().map(LoggedEvent::event).toList();
+  }
+
+  public void createTable(Table table) {
+    new CreateTable(subjects).create(Caller.ANONYMOUS, new CreateTableRequest(table));
+  }
+
+  public void alterOrders(Consumer<Table> change) {
+    Table table = new TableReads(subjects).get(ORDERS).deepCopy();
+    change.accept(table);
+    new AlterTable(subjects).alter(Caller.ANONYMOUS, ORDERS, table, Hints.NONE);
+  }
+
+  public void addPartition(String day) {
+    new AddPartitions(subjects).append(Caller.ANONYMOUS, ORDERS, address(day), Hints.NONE);
+  }
+
+  public void renamePartition(String day, String newDay) {
+    Partition partition =
+        new PartitionReads(subjects).get(ORDERS, address(day), PartitionDetail.PLAIN);
+    partition.setValues(List.of(newDay));
+    new AlterPartitions(subjects).rename(Caller.ANONYMOUS, ORDERS, List.of(day), partition);
+  }
+
+  public void dropPartition(String day) {
+    new DropPartitions(subjects).drop(Caller.ANONYMOUS, ORDERS, address(day), true, Hints.NONE);
+  }
+
+  public List<Partition> partitionsSeenBy(String user) {
+    List<Partition> all = new ArrayList<>();
+    PartitionDetail detail = PartitionDetail.PLAIN.withPrivilegesOf(user, List.of());
+    new PartitionReads(subjects)
+        .scan(ORDERS, Selection.all(), detail, (table, batch) -> all.addAll(batch));
+    return all;
+  }
+
+  public void dropDatabase() {
+    new DatabaseDdl(subjects).drop(Caller.ANONYMOUS, ORDERS.database(), true, true);
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) {
+    metastore.close();
+    postgres.close();
+    Files.delete(warehouse);
+  }
+
+  private static PartitionAddress address(String day) {
+    return PartitionAddress.byValues(List.of(day));
+  }
+}

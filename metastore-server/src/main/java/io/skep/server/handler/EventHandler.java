@@ -1,0 +1,43 @@
+package io.skep.server.handler;
+
+import static io.skep.server.handler.Arguments.required;
+
+import io.skep.core.ddl.FiredEvents;
+import io.skep.core.event.EventLog;
+import io.skep.server.wire.DispatchTable;
+import org.apache.hadoop.hive.metastore.api.CurrentNotificationEventId;
+import org.apache.hadoop.hive.metastore.api.FireEventResponse;
+import org.apache.hadoop.hive.metastore.api.NotificationEventResponse;
+import org.apache.hadoop.hive.metastore.api.NotificationEventsCountResponse;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.fire_listener_event_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_current_notificationEventId_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_next_notification_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_notification_events_count_args;
+
+/** Reading the notification log, and the events that clients fire themselves. */
+final class EventHandler {
+  private final EventLog log;
+  private final FiredEvents fired;
+
+  EventHandler(EventLog log, FiredEvents fired) {
+    this.log = log;
+    this.fired = fired;
+  }
+
+  void register(DispatchTable table) {
+    table.serve(
+        get_next_notification_args.class,
+        (session, args) -> new NotificationEventResponse(log.next(required(args.getRqst()))));
+    table.serve(
+        get_current_notificationEventId_args.class,
+        (session, args) -> new CurrentNotificationEventId(log.currentId()));
+    table.serve(
+        get_notification_events_count_args.class,
+        (session, args) ->
+            new NotificationEventsCountResponse(log.count(required(args.getRqst()))));
+    table.serve(
+        fire_listener_event_args.class,
+        (session, args) ->
+            new FireEventResponse(fired.fire(session.caller(), required(args.getRqst()))));
+  }
+}

@@ -1,0 +1,77 @@
+package io.skep.server.handler;
+
+import static io.skep.server.handler.Arguments.required;
+
+import io.skep.core.filter.NamePattern;
+import io.skep.core.function.Functions;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Names;
+import io.skep.server.wire.DispatchTable;
+import org.apache.hadoop.hive.metastore.api.GetAllFunctionsResponse;
+import org.apache.hadoop.hive.metastore.api.GetFunctionsRequest;
+import org.apache.hadoop.hive.metastore.api.GetFunctionsResponse;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_function_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.create_function_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_function_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_all_functions_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_function_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_functions_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_functions_req_args;
+
+/** Permanent user-defined functions. */
+final class FunctionHandler {
+  private final Functions functions;
+
+  FunctionHandler(Functions functions) {
+    this.functions = functions;
+  }
+
+  void register(DispatchTable table) {
+    table.serveVoid(
+        create_function_args.class,
+        (session, args) -> functions.create(session.caller(), args.getFunc()));
+    table.serveVoid(
+        alter_function_args.class,
+        (session, args) ->
+            functions.alter(
+                session.caller(),
+                DatabaseKey.fromPrefixed(args.getDbName()),
+                args.getFuncName(),
+                args.getNewFunc()));
+    table.serveVoid(
+        drop_function_args.class,
+        (session, args) ->
+            functions.drop(
+                session.caller(), DatabaseKey.fromPrefixed(args.getDbName()), args.getFuncName()));
+    table.serve(
+        get_function_args.class,
+        (session, args) ->
+            functions.get(DatabaseKey.fromPrefixed(args.getDbName()), args.getFuncName()));
+    table.serve(
+        get_functions_args.class,
+        (session, args) ->
+            functions.names(
+                DatabaseKey.fromPrefixed(args.getDbName()), NamePattern.of(args.getPattern())));
+    table.serve(get_functions_req_args.class, (session, args) -> list(required(args.getRequest())));
+    table.serve(get_all_functions_args.class, (session, args) -> all());
+  }
+
+  private GetFunctionsResponse list(GetFunctionsRequest request) {
+    DatabaseKey database = DatabaseKey.of(request.getCatalogName(), request.getDbName());
+    NamePattern pattern = NamePattern.of(request.getPattern());
+    GetFunctionsResponse response = new GetFunctionsResponse();
+    if (request.isReturnNames()) {
+      response.setFunction_names(functions.names(database, pattern));
+    } else {
+      response.setFunctions(functions.list(database, pattern));
+    }
+    return response;
+  }
+
+  /** The call cannot name a catalog, and Hive registers whatever it returns. */
+  private GetAllFunctionsResponse all() {
+    GetAllFunctionsResponse response = new GetAllFunctionsResponse();
+    response.setFunctions(functions.inCatalog(Names.DEFAULT_CATALOG));
+    return response;
+  }
+}

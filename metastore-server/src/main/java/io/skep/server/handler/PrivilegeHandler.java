@@ -1,0 +1,83 @@
+package io.skep.server.handler;
+
+import static io.skep.server.handler.Arguments.required;
+
+import io.skep.core.model.Failure;
+import io.skep.core.privilege.Privileges;
+import io.skep.server.wire.DispatchTable;
+import org.apache.hadoop.hive.metastore.api.GrantRevokePrivilegeRequest;
+import org.apache.hadoop.hive.metastore.api.GrantRevokePrivilegeResponse;
+import org.apache.hadoop.hive.metastore.api.GrantRevokeType;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_privilege_set_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.grant_privileges_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.grant_revoke_privileges_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.list_privileges_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.refresh_privileges_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.revoke_privileges_args;
+import org.jspecify.annotations.Nullable;
+
+/** Privileges on objects. A change that fails throws, so its boolean result is always true. */
+final class PrivilegeHandler {
+  private final Privileges privileges;
+
+  PrivilegeHandler(Privileges privileges) {
+    this.privileges = privileges;
+  }
+
+  void register(DispatchTable table) {
+    table.serve(
+        grant_privileges_args.class,
+        (session, args) -> {
+          privileges.grant(args.getPrivileges());
+          return true;
+        });
+    table.serve(
+        revoke_privileges_args.class,
+        (session, args) -> {
+          privileges.revoke(args.getPrivileges(), /* onlyGrantOption= */ false);
+          return true;
+        });
+    table.serve(
+        grant_revoke_privileges_args.class,
+        (session, args) -> {
+          GrantRevokePrivilegeRequest request = required(args.getRequest());
+          if (isGrant(request.getRequestType())) {
+            privileges.grant(request.getPrivileges());
+          } else {
+            privileges.revoke(request.getPrivileges(), request.isRevokeGrantOption());
+          }
+          return success();
+        });
+    table.serve(
+        refresh_privileges_args.class,
+        (session, args) -> {
+          privileges.refresh(
+              args.getObjToRefresh(),
+              args.getAuthorizer(),
+              required(args.getGrantRequest()).getPrivileges());
+          return success();
+        });
+    table.serve(
+        list_privileges_args.class,
+        (session, args) ->
+            privileges.list(
+                args.getPrincipal_name(), args.getPrincipal_type(), args.getHiveObject()));
+    table.serve(
+        get_privilege_set_args.class,
+        (session, args) ->
+            privileges.heldOn(args.getHiveObject(), args.getUser_name(), args.getGroup_names()));
+  }
+
+  static boolean isGrant(@Nullable GrantRevokeType type) {
+    if (type == null) {
+      throw Failure.REFUSED.because("The request says neither GRANT nor REVOKE");
+    }
+    return type == GrantRevokeType.GRANT;
+  }
+
+  private static GrantRevokePrivilegeResponse success() {
+    GrantRevokePrivilegeResponse response = new GrantRevokePrivilegeResponse();
+    response.setSuccess(true);
+    return response;
+  }
+}

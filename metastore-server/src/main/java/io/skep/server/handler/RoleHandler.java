@@ -1,0 +1,106 @@
+package io.skep.server.handler;
+
+import static io.skep.server.handler.Arguments.required;
+
+import io.skep.core.privilege.Principal;
+import io.skep.core.privilege.Roles;
+import io.skep.server.wire.DispatchTable;
+import org.apache.hadoop.hive.metastore.api.GetPrincipalsInRoleResponse;
+import org.apache.hadoop.hive.metastore.api.GetRoleGrantsForPrincipalRequest;
+import org.apache.hadoop.hive.metastore.api.GetRoleGrantsForPrincipalResponse;
+import org.apache.hadoop.hive.metastore.api.GrantRevokeRoleRequest;
+import org.apache.hadoop.hive.metastore.api.GrantRevokeRoleResponse;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.create_role_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_role_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_principals_in_role_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_role_grants_for_principal_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_role_names_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.grant_revoke_role_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.grant_role_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.list_roles_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.revoke_role_args;
+
+/** Roles and their members. A change that fails throws, so its boolean result is always true. */
+final class RoleHandler {
+  private final Roles roles;
+
+  RoleHandler(Roles roles) {
+    this.roles = roles;
+  }
+
+  void register(DispatchTable table) {
+    registerChanges(table);
+    table.serve(get_role_names_args.class, (session, args) -> roles.names());
+    table.serve(
+        list_roles_args.class,
+        (session, args) ->
+            roles.of(Principal.of(args.getPrincipal_type(), args.getPrincipal_name())));
+    table.serve(
+        get_principals_in_role_args.class,
+        (session, args) ->
+            new GetPrincipalsInRoleResponse(
+                roles.members(required(args.getRequest()).getRoleName())));
+    table.serve(
+        get_role_grants_for_principal_args.class,
+        (session, args) -> {
+          GetRoleGrantsForPrincipalRequest request = required(args.getRequest());
+          return new GetRoleGrantsForPrincipalResponse(
+              roles.memberships(
+                  Principal.of(request.getPrincipal_type(), request.getPrincipal_name())));
+        });
+  }
+
+  private void registerChanges(DispatchTable table) {
+    table.serve(
+        create_role_args.class,
+        (session, args) -> {
+          roles.create(args.getRole());
+          return true;
+        });
+    table.serve(
+        drop_role_args.class,
+        (session, args) -> {
+          roles.drop(args.getRole_name());
+          return true;
+        });
+    table.serve(
+        grant_role_args.class,
+        (session, args) -> {
+          Principal member = Principal.of(args.getPrincipal_type(), args.getPrincipal_name());
+          roles.grant(
+              args.getRole_name(),
+              member,
+              args.getGrantor(),
+              args.getGrantorType(),
+              args.isGrant_option());
+          return true;
+        });
+    table.serve(
+        revoke_role_args.class,
+        (session, args) -> {
+          Principal member = Principal.of(args.getPrincipal_type(), args.getPrincipal_name());
+          roles.revoke(args.getRole_name(), member, /* onlyGrantOption= */ false);
+          return true;
+        });
+    table.serve(
+        grant_revoke_role_args.class,
+        (session, args) -> grantOrRevoke(required(args.getRequest())));
+  }
+
+  private GrantRevokeRoleResponse grantOrRevoke(GrantRevokeRoleRequest request) {
+    Principal member = Principal.of(request.getPrincipalType(), request.getPrincipalName());
+    if (PrivilegeHandler.isGrant(request.getRequestType())) {
+      roles.grant(
+          request.getRoleName(),
+          member,
+          request.getGrantor(),
+          request.getGrantorType(),
+          request.isGrantOption());
+    } else {
+      roles.revoke(request.getRoleName(), member, request.isGrantOption());
+    }
+    GrantRevokeRoleResponse response = new GrantRevokeRoleResponse();
+    response.setSuccess(true);
+    return response;
+  }
+}
