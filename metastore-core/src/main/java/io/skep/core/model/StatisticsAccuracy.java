@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * The {@code COLUMN_STATS_ACCURATE} parameter of a table or partition. Hive answers queries such as
  * {@code count(*)} from statistics that it marks, so a mark must never outlive the truth.
  */
-public record StatisticsAccuracy(boolean basic, SortedSet<String> columns) {
+public record StatisticsAccuracy(boolean basic, NavigableSet<String> columns) {
   public static final String PARAMETER = "COLUMN_STATS_ACCURATE";
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
   public StatisticsAccuracy {
-    columns = Collections.unmodifiableSortedSet(new TreeSet<>(columns));
+    columns = Collections.unmodifiableNavigableSet(new TreeSet<>(columns));
   }
 
   public static StatisticsAccuracy of(Map<String, String> parameters) {
@@ -30,7 +30,7 @@ public record StatisticsAccuracy(boolean basic, SortedSet<String> columns) {
 
   /** Text that cannot be read marks nothing. Hive 1 wrote a bare {@code true}. */
   public static StatisticsAccuracy parse(@Nullable String text) {
-    SortedSet<String> columns = new TreeSet<>();
+    NavigableSet<String> columns = new TreeSet<>();
     if (text == null || !text.startsWith("{")) {
       return new StatisticsAccuracy(Boolean.parseBoolean(text), columns);
     }
@@ -59,13 +59,13 @@ public record StatisticsAccuracy(boolean basic, SortedSet<String> columns) {
   }
 
   public StatisticsAccuracy withColumns(Collection<String> more) {
-    SortedSet<String> all = new TreeSet<>(columns);
+    NavigableSet<String> all = new TreeSet<>(columns);
     all.addAll(more);
     return new StatisticsAccuracy(basic, all);
   }
 
   public StatisticsAccuracy withoutColumns(Collection<String> stale) {
-    SortedSet<String> rest = new TreeSet<>(columns);
+    NavigableSet<String> rest = new TreeSet<>(columns);
     stale.forEach(rest::remove);
     return new StatisticsAccuracy(basic, rest);
   }

@@ -1,13 +1,18 @@
 package io.skep.server.handler;
 
+import static io.skep.server.handler.Arguments.required;
+
+import io.skep.core.constraint.Constraints;
+import io.skep.core.model.TableKey;
+import io.skep.server.wire.DispatchTable;
+import io.skep.server.wire.Session;
+import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.api.AllTableConstraintsRequest;
 import org.apache.hadoop.hive.metastore.api.AllTableConstraintsResponse;
 import org.apache.hadoop.hive.metastore.api.CheckConstraintsRequest;
 import org.apache.hadoop.hive.metastore.api.CheckConstraintsResponse;
-import io.skep.core.constraint.Constraints;
 import org.apache.hadoop.hive.metastore.api.DefaultConstraintsRequest;
 import org.apache.hadoop.hive.metastore.api.DefaultConstraintsResponse;
-import io.skep.server.wire.DispatchTable;
 import org.apache.hadoop.hive.metastore.api.DropConstraintRequest;
 import org.apache.hadoop.hive.metastore.api.ForeignKeysResponse;
 import org.apache.hadoop.hive.metastore.api.NotNullConstraintsRequest;
@@ -15,10 +20,6 @@ import org.apache.hadoop.hive.metastore.api.NotNullConstraintsResponse;
 import org.apache.hadoop.hive.metastore.api.PrimaryKeysRequest;
 import org.apache.hadoop.hive.metastore.api.PrimaryKeysResponse;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
-import io.skep.server.wire.Session;
-import io.skep.core.model.TableKey;
-import org.apache.hadoop.hive.metastore.api.UniqueConstraintsRequest;
-import org.apache.hadoop.hive.metastore.api.UniqueConstraintsResponse;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.add_check_constraint_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.add_default_constraint_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.add_foreign_key_args;
@@ -33,9 +34,8 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_foreign_keys
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_not_null_constraints_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_primary_keys_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_unique_constraints_args;
-import static io.skep.server.handler.Arguments.required;
-
-import java.util.function.Consumer;
+import org.apache.hadoop.hive.metastore.api.UniqueConstraintsRequest;
+import org.apache.hadoop.hive.metastore.api.UniqueConstraintsResponse;
 import org.jspecify.annotations.Nullable;
 
 /** Adding, dropping and reading the six kinds of constraint. */
@@ -54,22 +54,39 @@ final class ConstraintHandler {
   private void registerWrites(DispatchTable table) {
     table.serveVoid(
         add_primary_key_args.class,
-        (session, args) -> add(session, all -> all.setPrimaryKeys(required(args.getReq()).getPrimaryKeyCols())));
+        (session, args) ->
+            add(session, all -> all.setPrimaryKeys(required(args.getReq()).getPrimaryKeyCols())));
     table.serveVoid(
         add_foreign_key_args.class,
-        (session, args) -> add(session, all -> all.setForeignKeys(required(args.getReq()).getForeignKeyCols())));
+        (session, args) ->
+            add(session, all -> all.setForeignKeys(required(args.getReq()).getForeignKeyCols())));
     table.serveVoid(
         add_unique_constraint_args.class,
-        (session, args) -> add(session, all -> all.setUniqueConstraints(required(args.getReq()).getUniqueConstraintCols())));
+        (session, args) ->
+            add(
+                session,
+                all ->
+                    all.setUniqueConstraints(required(args.getReq()).getUniqueConstraintCols())));
     table.serveVoid(
         add_not_null_constraint_args.class,
-        (session, args) -> add(session, all -> all.setNotNullConstraints(required(args.getReq()).getNotNullConstraintCols())));
+        (session, args) ->
+            add(
+                session,
+                all ->
+                    all.setNotNullConstraints(required(args.getReq()).getNotNullConstraintCols())));
     table.serveVoid(
         add_default_constraint_args.class,
-        (session, args) -> add(session, all -> all.setDefaultConstraints(required(args.getReq()).getDefaultConstraintCols())));
+        (session, args) ->
+            add(
+                session,
+                all ->
+                    all.setDefaultConstraints(required(args.getReq()).getDefaultConstraintCols())));
     table.serveVoid(
         add_check_constraint_args.class,
-        (session, args) -> add(session, all -> all.setCheckConstraints(required(args.getReq()).getCheckConstraintCols())));
+        (session, args) ->
+            add(
+                session,
+                all -> all.setCheckConstraints(required(args.getReq()).getCheckConstraintCols())));
     table.serveVoid(
         drop_constraint_args.class,
         (session, args) -> {
@@ -86,40 +103,52 @@ final class ConstraintHandler {
         get_all_table_constraints_args.class,
         (session, args) -> {
           AllTableConstraintsRequest request = required(args.getRequest());
-          return new AllTableConstraintsResponse(of(request.getCatName(), request.getDbName(), request.getTblName()));
+          return new AllTableConstraintsResponse(
+              of(request.getCatName(), request.getDbName(), request.getTblName()));
         });
     table.serve(
         get_foreign_keys_args.class,
-        (session, args) -> new ForeignKeysResponse(constraints.foreignKeys(required(args.getRequest()))));
+        (session, args) ->
+            new ForeignKeysResponse(constraints.foreignKeys(required(args.getRequest()))));
     table.serve(
         get_primary_keys_args.class,
         (session, args) -> {
           PrimaryKeysRequest request = required(args.getRequest());
-          return new PrimaryKeysResponse(of(request.getCatName(), request.getDb_name(), request.getTbl_name()).getPrimaryKeys());
+          return new PrimaryKeysResponse(
+              of(request.getCatName(), request.getDb_name(), request.getTbl_name())
+                  .getPrimaryKeys());
         });
     table.serve(
         get_unique_constraints_args.class,
         (session, args) -> {
           UniqueConstraintsRequest request = required(args.getRequest());
-          return new UniqueConstraintsResponse(of(request.getCatName(), request.getDb_name(), request.getTbl_name()).getUniqueConstraints());
+          return new UniqueConstraintsResponse(
+              of(request.getCatName(), request.getDb_name(), request.getTbl_name())
+                  .getUniqueConstraints());
         });
     table.serve(
         get_not_null_constraints_args.class,
         (session, args) -> {
           NotNullConstraintsRequest request = required(args.getRequest());
-          return new NotNullConstraintsResponse(of(request.getCatName(), request.getDb_name(), request.getTbl_name()).getNotNullConstraints());
+          return new NotNullConstraintsResponse(
+              of(request.getCatName(), request.getDb_name(), request.getTbl_name())
+                  .getNotNullConstraints());
         });
     table.serve(
         get_default_constraints_args.class,
         (session, args) -> {
           DefaultConstraintsRequest request = required(args.getRequest());
-          return new DefaultConstraintsResponse(of(request.getCatName(), request.getDb_name(), request.getTbl_name()).getDefaultConstraints());
+          return new DefaultConstraintsResponse(
+              of(request.getCatName(), request.getDb_name(), request.getTbl_name())
+                  .getDefaultConstraints());
         });
     table.serve(
         get_check_constraints_args.class,
         (session, args) -> {
           CheckConstraintsRequest request = required(args.getRequest());
-          return new CheckConstraintsResponse(of(request.getCatName(), request.getDb_name(), request.getTbl_name()).getCheckConstraints());
+          return new CheckConstraintsResponse(
+              of(request.getCatName(), request.getDb_name(), request.getTbl_name())
+                  .getCheckConstraints());
         });
   }
 

@@ -1,18 +1,31 @@
 package io.skep.server.handler;
 
+import static io.skep.server.handler.Arguments.required;
+
+import io.skep.core.database.Catalogs;
+import io.skep.core.database.Databases;
+import io.skep.core.ddl.CatalogDdl;
+import io.skep.core.ddl.DatabaseDdl;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.filter.NamePattern;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.Names;
+import io.skep.core.model.PrefixedName;
+import io.skep.server.wire.DispatchTable;
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.AlterCatalogRequest;
 import org.apache.hadoop.hive.metastore.api.AlterDatabaseRequest;
 import org.apache.hadoop.hive.metastore.api.CreateDatabaseRequest;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.DropCatalogRequest;
 import org.apache.hadoop.hive.metastore.api.DropDatabaseRequest;
-import io.skep.core.model.Failure;
 import org.apache.hadoop.hive.metastore.api.GetCatalogResponse;
 import org.apache.hadoop.hive.metastore.api.GetCatalogsResponse;
 import org.apache.hadoop.hive.metastore.api.GetDatabaseObjectsRequest;
 import org.apache.hadoop.hive.metastore.api.GetDatabaseObjectsResponse;
 import org.apache.hadoop.hive.metastore.api.GetDatabaseRequest;
-import io.skep.core.model.MetastoreException;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_catalog_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_database_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_database_req_args;
@@ -29,19 +42,6 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_database_arg
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_database_req_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_databases_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_databases_req_args;
-import static io.skep.server.handler.Arguments.required;
-
-import io.skep.core.database.Catalogs;
-import io.skep.core.database.Databases;
-import io.skep.core.ddl.CatalogDdl;
-import io.skep.core.ddl.DatabaseDdl;
-import io.skep.core.ddl.Subjects;
-import io.skep.core.filter.NamePattern;
-import io.skep.core.model.DatabaseKey;
-import io.skep.core.model.Names;
-import io.skep.core.model.PrefixedName;
-import io.skep.server.wire.DispatchTable;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Catalogs and databases. */
@@ -65,7 +65,8 @@ final class DatabaseHandler {
   }
 
   private void registerCatalogs(DispatchTable table) {
-    table.serve(get_catalogs_args.class, (session, args) -> new GetCatalogsResponse(catalogs.names()));
+    table.serve(
+        get_catalogs_args.class, (session, args) -> new GetCatalogsResponse(catalogs.names()));
     table.serve(
         get_catalog_args.class,
         (session, args) ->
@@ -73,7 +74,8 @@ final class DatabaseHandler {
                 catalogs.get(Names.normalize(required(args.getCatName()).getName(), "catalog"))));
     table.serveVoid(
         create_catalog_args.class,
-        (session, args) -> catalogDdl.create(session.caller(), required(args.getCatalog()).getCatalog()));
+        (session, args) ->
+            catalogDdl.create(session.caller(), required(args.getCatalog()).getCatalog()));
     table.serveVoid(
         alter_catalog_args.class,
         (session, args) -> {
@@ -117,17 +119,21 @@ final class DatabaseHandler {
     table.serveVoid(
         create_database_req_args.class,
         (session, args) ->
-            databaseDdl.create(session.caller(), database(required(args.getCreateDatabaseRequest()))));
+            databaseDdl.create(
+                session.caller(), database(required(args.getCreateDatabaseRequest()))));
     table.serveVoid(
         alter_database_args.class,
         (session, args) ->
-            databaseDdl.alter(session.caller(), DatabaseKey.fromPrefixed(args.getDbname()), args.getDb()));
+            databaseDdl.alter(
+                session.caller(), DatabaseKey.fromPrefixed(args.getDbname()), args.getDb()));
     table.serveVoid(
         alter_database_req_args.class,
         (session, args) -> {
           AlterDatabaseRequest request = required(args.getAlterDbReq());
           databaseDdl.alter(
-              session.caller(), DatabaseKey.fromPrefixed(request.getOldDbName()), request.getNewDb());
+              session.caller(),
+              DatabaseKey.fromPrefixed(request.getOldDbName()),
+              request.getNewDb());
         });
     table.serveVoid(
         drop_database_args.class,

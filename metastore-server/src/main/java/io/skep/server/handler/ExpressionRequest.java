@@ -1,18 +1,18 @@
 package io.skep.server.handler;
 
-import io.skep.core.model.Failure;
-import io.skep.core.filter.HiveExpression;
-import io.skep.core.model.Names;
-import io.skep.core.ddl.PartitionDetail;
-import org.apache.hadoop.hive.metastore.api.PartitionsByExprRequest;
-import io.skep.core.partition.Selection;
-import io.skep.core.model.TableKey;
 import static io.skep.server.handler.Arguments.required;
 
+import io.skep.core.ddl.PartitionDetail;
+import io.skep.core.filter.HiveExpression;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Names;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.hadoop.hive.metastore.api.PartitionsByExprRequest;
 import org.jspecify.annotations.Nullable;
 
 /** A request for the partitions that one of Hive's serialized expressions picks. */
@@ -27,7 +27,10 @@ record ExpressionRequest(TableKey table, Selection selection, PartitionDetail de
         Selection.where(HiveExpression.read(request.getExpr()))
             .orderBy(order(request.getOrder()))
             .limit(request.getMaxParts()),
-        PartitionDetail.of(request.isSkipColumnSchemaForPartition(), request.getIncludeParamKeyPattern(), request.getExcludeParamKeyPattern()));
+        PartitionDetail.of(
+            request.isSkipColumnSchemaForPartition(),
+            request.getIncludeParamKeyPattern(),
+            request.getExcludeParamKeyPattern()));
   }
 
   private static List<Selection.Order> order(@Nullable String text) {
@@ -43,7 +46,8 @@ record ExpressionRequest(TableKey table, Selection selection, PartitionDetail de
       }
     }
     if (order.isEmpty() || order.size() < keys.length) {
-      throw Failure.REFUSED.because("'%s' is not a partition order, such as 1,0:-+", Names.abbreviate(text));
+      throw Failure.REFUSED.because(
+          "'%s' is not a partition order, such as 1,0:-+", Names.abbreviate(text));
     }
     return order;
   }

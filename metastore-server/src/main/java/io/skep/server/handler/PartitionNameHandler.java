@@ -1,17 +1,22 @@
 package io.skep.server.handler;
 
-import io.skep.server.wire.DispatchTable;
-import io.skep.core.model.Failure;
-import io.skep.core.filter.Filter;
-import org.apache.hadoop.hive.metastore.api.GetPartitionNamesPsRequest;
-import io.skep.core.partition.PartitionNames;
+import static io.skep.server.handler.Arguments.required;
+import static java.util.Objects.requireNonNullElse;
+
 import io.skep.core.ddl.PartitionReads;
+import io.skep.core.filter.Filter;
+import io.skep.core.model.Failure;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.PartitionNames;
+import io.skep.core.partition.Selection;
+import io.skep.server.wire.DispatchTable;
+import io.skep.server.wire.Streamed;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.metastore.api.GetPartitionNamesPsRequest;
 import org.apache.hadoop.hive.metastore.api.PartitionValuesRequest;
 import org.apache.hadoop.hive.metastore.api.PartitionValuesRow;
 import org.apache.hadoop.hive.metastore.api.PartitionsRequest;
-import io.skep.core.partition.Selection;
-import io.skep.server.wire.Streamed;
-import io.skep.core.model.TableKey;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.fetch_partition_names_req_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_num_partitions_by_filter_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_names_args;
@@ -21,12 +26,6 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_na
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_values_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.partition_name_to_spec_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.partition_name_to_vals_args;
-import static io.skep.server.handler.Arguments.required;
-
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The names, values and counts of partitions. */
@@ -50,7 +49,9 @@ final class PartitionNameHandler {
                     TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
                     Selection.where(Filter.parse(args.getFilter())))));
     table.serve(partition_name_to_spec_args.class, (session, args) -> spec(args.getPart_name()));
-    table.serve(partition_name_to_vals_args.class, (session, args) -> List.copyOf(spec(args.getPart_name()).values()));
+    table.serve(
+        partition_name_to_vals_args.class,
+        (session, args) -> List.copyOf(spec(args.getPart_name()).values()));
   }
 
   private void registerNames(DispatchTable table) {
@@ -65,14 +66,21 @@ final class PartitionNameHandler {
     table.serve(
         get_partition_names_args.class,
         (session, args) ->
-            names(TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), Selection.all().limit(args.getMax_parts())));
+            names(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                Selection.all().limit(args.getMax_parts())));
     table.serve(
         get_partition_names_ps_req_args.class,
         (session, args) -> {
           GetPartitionNamesPsRequest request = required(args.getReq());
-          TableKey key = TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
+          TableKey key =
+              TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
           return Streamed.struct()
-              .field(1, names(key, Selection.matching(request.getPartValues()).limit(request.getMaxParts())));
+              .field(
+                  1,
+                  names(
+                      key,
+                      Selection.matching(request.getPartValues()).limit(request.getMaxParts())));
         });
     table.serve(
         get_partition_names_ps_args.class,

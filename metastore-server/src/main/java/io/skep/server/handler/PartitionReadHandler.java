@@ -1,20 +1,24 @@
 package io.skep.server.handler;
 
-import io.skep.server.wire.DispatchTable;
+import static io.skep.core.ddl.PartitionAddress.byName;
+import static io.skep.core.ddl.PartitionAddress.byValues;
+import static io.skep.core.ddl.PartitionDetail.PLAIN;
+import static io.skep.server.handler.Arguments.required;
+
+import io.skep.core.ddl.PartitionDetail;
+import io.skep.core.ddl.PartitionReads;
 import io.skep.core.filter.Filter;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
+import io.skep.server.wire.DispatchTable;
+import io.skep.server.wire.Streamed;
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.GetPartitionRequest;
 import org.apache.hadoop.hive.metastore.api.GetPartitionResponse;
 import org.apache.hadoop.hive.metastore.api.GetPartitionsByFilterRequest;
 import org.apache.hadoop.hive.metastore.api.GetPartitionsByNamesRequest;
 import org.apache.hadoop.hive.metastore.api.GetPartitionsPsWithAuthRequest;
-import io.skep.core.ddl.PartitionDetail;
-import io.skep.core.ddl.PartitionReads;
 import org.apache.hadoop.hive.metastore.api.PartitionsRequest;
-import io.skep.core.partition.Selection;
-import io.skep.server.wire.Streamed;
-import io.skep.core.model.TableKey;
-import static io.skep.core.ddl.PartitionAddress.byName;
-import static io.skep.core.ddl.PartitionAddress.byValues;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_by_name_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partition_req_args;
@@ -30,11 +34,6 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_p
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_ps_with_auth_req_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_req_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_with_auth_args;
-import static io.skep.server.handler.Arguments.required;
-
-import static io.skep.core.ddl.PartitionDetail.PLAIN;
-
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reading whole partitions: one, all, or those that names, values or a filter pick. */
@@ -57,17 +56,25 @@ final class PartitionReadHandler {
         get_partition_req_args.class,
         (session, args) -> {
           GetPartitionRequest request = required(args.getReq());
-          TableKey key = TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
-          return new GetPartitionResponse(partitions.get(key, byValues(request.getPartVals()), PLAIN));
+          TableKey key =
+              TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
+          return new GetPartitionResponse(
+              partitions.get(key, byValues(request.getPartVals()), PLAIN));
         });
     table.serve(
         get_partition_args.class,
         (session, args) ->
-            partitions.get(TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), byValues(args.getPart_vals()), PLAIN));
+            partitions.get(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                byValues(args.getPart_vals()),
+                PLAIN));
     table.serve(
         get_partition_by_name_args.class,
         (session, args) ->
-            partitions.get(TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), byName(args.getPart_name()), PLAIN));
+            partitions.get(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                byName(args.getPart_name()),
+                PLAIN));
     table.serve(
         get_partition_with_auth_args.class,
         (session, args) ->
@@ -85,12 +92,18 @@ final class PartitionReadHandler {
           return response(
               TableKey.of(request.getCatName(), request.getDbName(), request.getTblName()),
               Selection.all().limit(request.getMaxParts()),
-              PartitionDetail.of(request.isSkipColumnSchemaForPartition(), request.getIncludeParamKeyPattern(), request.getExcludeParamKeyPattern()));
+              PartitionDetail.of(
+                  request.isSkipColumnSchemaForPartition(),
+                  request.getIncludeParamKeyPattern(),
+                  request.getExcludeParamKeyPattern()));
         });
     table.serve(
         get_partitions_args.class,
         (session, args) ->
-            list(TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), Selection.all().limit(args.getMax_parts()), PLAIN));
+            list(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                Selection.all().limit(args.getMax_parts()),
+                PLAIN));
     table.serve(
         get_partitions_with_auth_args.class,
         (session, args) ->
@@ -108,28 +121,43 @@ final class PartitionReadHandler {
           return response(
               TableKey.fromPrefixed(request.getDb_name(), request.getTbl_name()),
               Selection.named(request.getNames()),
-              PartitionDetail.of(request.isSkipColumnSchemaForPartition(), request.getIncludeParamKeyPattern(), request.getExcludeParamKeyPattern())
+              PartitionDetail.of(
+                      request.isSkipColumnSchemaForPartition(),
+                      request.getIncludeParamKeyPattern(),
+                      request.getExcludeParamKeyPattern())
                   .withStatisticsOf(request.isGet_col_stats() ? request.getEngine() : null));
         });
     table.serve(
         get_partitions_by_names_args.class,
         (session, args) ->
-            list(TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), Selection.named(args.getNames()), PLAIN));
+            list(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                Selection.named(args.getNames()),
+                PLAIN));
     table.serve(
         get_partitions_ps_with_auth_req_args.class,
         (session, args) -> {
           GetPartitionsPsWithAuthRequest request = required(args.getReq());
-          Selection selection = request.isSetPartNames() ? Selection.named(request.getPartNames()) : matching(request.getPartVals());
+          Selection selection =
+              request.isSetPartNames()
+                  ? Selection.named(request.getPartNames())
+                  : matching(request.getPartVals());
           return response(
               TableKey.of(request.getCatName(), request.getDbName(), request.getTblName()),
               selection.limit(request.getMaxParts()),
-              PartitionDetail.of(request.isSkipColumnSchemaForPartition(), request.getIncludeParamKeyPattern(), request.getExcludeParamKeyPattern())
+              PartitionDetail.of(
+                      request.isSkipColumnSchemaForPartition(),
+                      request.getIncludeParamKeyPattern(),
+                      request.getExcludeParamKeyPattern())
                   .withPrivilegesOf(request.getUserName(), request.getGroupNames()));
         });
     table.serve(
         get_partitions_ps_args.class,
         (session, args) ->
-            list(TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), matching(args.getPart_vals()).limit(args.getMax_parts()), PLAIN));
+            list(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                matching(args.getPart_vals()).limit(args.getMax_parts()),
+                PLAIN));
     table.serve(
         get_partitions_ps_with_auth_args.class,
         (session, args) ->
@@ -147,7 +175,10 @@ final class PartitionReadHandler {
           return list(
               TableKey.of(request.getCatName(), request.getDbName(), request.getTblName()),
               Selection.where(Filter.parse(request.getFilter())).limit(request.getMaxParts()),
-              PartitionDetail.of(request.isSkipColumnSchemaForPartition(), request.getIncludeParamKeyPattern(), request.getExcludeParamKeyPattern()));
+              PartitionDetail.of(
+                  request.isSkipColumnSchemaForPartition(),
+                  request.getIncludeParamKeyPattern(),
+                  request.getExcludeParamKeyPattern()));
         });
     table.serve(
         get_partitions_by_filter_args.class,
@@ -175,6 +206,7 @@ final class PartitionReadHandler {
   }
 
   private Streamed list(TableKey key, Selection selection, PartitionDetail detail) {
-    return Streamed.structs(sink -> partitions.scan(key, selection, detail, (table, batch) -> batch.forEach(sink)));
+    return Streamed.structs(
+        sink -> partitions.scan(key, selection, detail, (table, batch) -> batch.forEach(sink)));
   }
 }

@@ -1,33 +1,32 @@
 package io.skep.server.handler;
 
-import io.skep.server.wire.DispatchTable;
-import io.skep.core.model.Failure;
-import io.skep.core.filter.Filter;
-import org.apache.hadoop.hive.metastore.api.GetPartitionsFilterSpec;
-import org.apache.hadoop.hive.metastore.api.GetPartitionsRequest;
-import org.apache.hadoop.hive.metastore.api.GetProjectionsSpec;
-import org.apache.hadoop.hive.metastore.api.Partition;
-import io.skep.core.ddl.PartitionDetail;
-import io.skep.core.ddl.PartitionReads;
-import org.apache.hadoop.hive.metastore.api.PartitionSpec;
-import io.skep.core.partition.Selection;
-import io.skep.server.wire.Streamed;
-import org.apache.hadoop.hive.metastore.api.Table;
-import io.skep.core.model.TableKey;
-import io.skep.core.table.TableKinds;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_part_specs_by_filter_args;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_pspec_args;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_spec_by_expr_args;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_with_specs_args;
-import static io.skep.server.handler.Arguments.required;
-
 import static io.skep.core.ddl.PartitionDetail.PLAIN;
+import static io.skep.server.handler.Arguments.required;
 import static java.util.Objects.requireNonNullElse;
 
+import io.skep.core.ddl.PartitionDetail;
+import io.skep.core.ddl.PartitionReads;
+import io.skep.core.filter.Filter;
+import io.skep.core.model.Failure;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.Selection;
+import io.skep.core.table.TableKinds;
+import io.skep.server.wire.DispatchTable;
+import io.skep.server.wire.Streamed;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.apache.hadoop.hive.metastore.api.GetPartitionsFilterSpec;
+import org.apache.hadoop.hive.metastore.api.GetPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.GetProjectionsSpec;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.PartitionSpec;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_part_specs_by_filter_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_pspec_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_spec_by_expr_args;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_partitions_with_specs_args;
 import org.jspecify.annotations.Nullable;
 
 /** Reading partitions as specs. Each batch of a long result gets specs of its own. */
@@ -44,7 +43,9 @@ final class PartitionSpecHandler {
     table.serve(
         get_partitions_pspec_args.class,
         (session, args) ->
-            asTheTableAsks(TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), Selection.all().limit(args.getMax_parts())));
+            asTheTableAsks(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                Selection.all().limit(args.getMax_parts())));
     table.serve(
         get_part_specs_by_filter_args.class,
         (session, args) ->
@@ -55,7 +56,9 @@ final class PartitionSpecHandler {
         get_partitions_spec_by_expr_args.class,
         (session, args) -> {
           ExpressionRequest request = ExpressionRequest.of(args.getReq());
-          Streamed specs = grouped(request.table(), request.selection(), request.detail(), UnaryOperator.identity());
+          Streamed specs =
+              grouped(
+                  request.table(), request.selection(), request.detail(), UnaryOperator.identity());
           return Streamed.struct().field(1, specs).field(2, false);
         });
     table.serve(
@@ -90,23 +93,32 @@ final class PartitionSpecHandler {
   }
 
   private Streamed projected(GetPartitionsRequest request) {
-    GetProjectionsSpec spec = requireNonNullElse(request.getProjectionSpec(), new GetProjectionsSpec());
+    GetProjectionsSpec spec =
+        requireNonNullElse(request.getProjectionSpec(), new GetProjectionsSpec());
     return grouped(
         TableKey.of(request.getCatName(), request.getDbName(), request.getTblName()),
         selection(request.getFilterSpec()),
-        PartitionDetail.of(false, spec.getIncludeParamKeyPattern(), spec.getExcludeParamKeyPattern())
-            .withPrivilegesOf(request.isWithAuth() ? request.getUser() : null, request.getGroupNames()),
+        PartitionDetail.of(
+                false, spec.getIncludeParamKeyPattern(), spec.getExcludeParamKeyPattern())
+            .withPrivilegesOf(
+                request.isWithAuth() ? request.getUser() : null, request.getGroupNames()),
         Projection.of(Partition.class, spec.getFieldList()));
   }
 
-  private Streamed grouped(TableKey key, Selection selection, PartitionDetail detail, UnaryOperator<Partition> projection) {
+  private Streamed grouped(
+      TableKey key,
+      Selection selection,
+      PartitionDetail detail,
+      UnaryOperator<Partition> projection) {
     return Streamed.structs(
         sink ->
             partitions.scan(
                 key,
                 selection,
                 detail,
-                (table, batch) -> PartitionSpecs.grouped(table, batch.stream().map(projection).toList()).forEach(sink)));
+                (table, batch) ->
+                    PartitionSpecs.grouped(table, batch.stream().map(projection).toList())
+                        .forEach(sink)));
   }
 
   private static Selection selection(@Nullable GetPartitionsFilterSpec spec) {
@@ -114,12 +126,16 @@ final class PartitionSpecHandler {
       return Selection.all();
     }
     if (spec.getFiltersSize() == 0) {
-      throw Failure.REFUSED.because("The filter mode is %s, but there are no filters", spec.getFilterMode());
+      throw Failure.REFUSED.because(
+          "The filter mode is %s, but there are no filters", spec.getFilterMode());
     }
     return switch (spec.getFilterMode()) {
       case BY_NAMES -> Selection.named(spec.getFilters());
       case BY_VALUES -> Selection.matching(spec.getFilters());
-      case BY_EXPR -> Selection.where(Filter.parse(spec.getFilters().stream().collect(Collectors.joining(") and (", "(", ")"))));
+      case BY_EXPR ->
+          Selection.where(
+              Filter.parse(
+                  spec.getFilters().stream().collect(Collectors.joining(") and (", "(", ")"))));
     };
   }
 }

@@ -1,19 +1,18 @@
 package io.skep.server.handler;
 
-import io.skep.core.partition.DistinctDescriptors;
 import io.skep.core.model.Failure;
+import io.skep.core.model.StorageDescriptors;
+import io.skep.core.model.TableKey;
+import io.skep.core.partition.DistinctDescriptors;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.PartitionListComposingSpec;
 import org.apache.hadoop.hive.metastore.api.PartitionSpec;
 import org.apache.hadoop.hive.metastore.api.PartitionSpecWithSharedSD;
 import org.apache.hadoop.hive.metastore.api.PartitionWithoutSD;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import io.skep.core.model.StorageDescriptors;
 import org.apache.hadoop.hive.metastore.api.Table;
-import io.skep.core.model.TableKey;
-
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hive's compact form of a list of partitions, in which they share a storage descriptor. */
@@ -33,8 +32,10 @@ final class PartitionSpecs {
       }
       TableKey owner = TableKey.of(spec.getCatName(), spec.getDbName(), spec.getTableName());
       for (Partition partition : partitions.subList(first, partitions.size())) {
-        if (!owner.equals(TableKey.of(owner.catalog(), partition.getDbName(), partition.getTableName()))) {
-          throw Failure.REFUSED.because("A partition in the spec of %s belongs to another table", owner);
+        if (!owner.equals(
+            TableKey.of(owner.catalog(), partition.getDbName(), partition.getTableName()))) {
+          throw Failure.REFUSED.because(
+              "A partition in the spec of %s belongs to another table", owner);
         }
         partition.setCatName(owner.catalog());
       }
@@ -66,7 +67,10 @@ final class PartitionSpecs {
       int slot = descriptors.slot(storage, root);
       if (slot == specs.size()) {
         specs.add(empty(table, root));
-        specs.get(slot).setSharedSDPartitionSpec(new PartitionSpecWithSharedSD(new ArrayList<>(), descriptors.all().get(slot)));
+        specs
+            .get(slot)
+            .setSharedSDPartitionSpec(
+                new PartitionSpecWithSharedSD(new ArrayList<>(), descriptors.all().get(slot)));
       }
       PartitionWithoutSD member =
           new PartitionWithoutSD(
@@ -88,12 +92,14 @@ final class PartitionSpecs {
   private static void expandShared(PartitionSpec spec, List<Partition> partitions) {
     PartitionSpecWithSharedSD shared = spec.getSharedSDPartitionSpec();
     if (!shared.isSetSd() || !shared.isSetPartitions()) {
-      throw Failure.REFUSED.because("A partition spec lacks its storage descriptor or its partitions");
+      throw Failure.REFUSED.because(
+          "A partition spec lacks its storage descriptor or its partitions");
     }
     String root = shared.getSd().getLocation();
     for (PartitionWithoutSD member : shared.getPartitions()) {
       // As in Hive, the two parts are joined with nothing between them.
-      String location = root == null || !member.isSetRelativePath() ? null : root + member.getRelativePath();
+      String location =
+          root == null || !member.isSetRelativePath() ? null : root + member.getRelativePath();
       partitions.add(
           new Partition(
               member.getValues(),

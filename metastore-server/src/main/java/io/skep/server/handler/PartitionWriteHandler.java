@@ -1,28 +1,33 @@
 package io.skep.server.handler;
 
+import static io.skep.core.ddl.PartitionAddress.byName;
+import static io.skep.core.ddl.PartitionAddress.byValues;
+import static io.skep.server.handler.Arguments.required;
+
 import io.skep.core.ddl.AddPartitions;
+import io.skep.core.ddl.AlterPartitions;
+import io.skep.core.ddl.DropPartitions;
+import io.skep.core.ddl.ExchangePartitions;
+import io.skep.core.ddl.PartitionAddress;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.model.Hints;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.TableKey;
+import io.skep.server.wire.DispatchTable;
+import io.skep.server.wire.Session;
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsResult;
-import io.skep.core.ddl.AlterPartitions;
 import org.apache.hadoop.hive.metastore.api.AlterPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.AlterPartitionsResponse;
 import org.apache.hadoop.hive.metastore.api.AppendPartitionsRequest;
-import io.skep.server.wire.DispatchTable;
 import org.apache.hadoop.hive.metastore.api.DropPartitionRequest;
-import io.skep.core.ddl.DropPartitions;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsResult;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
-import io.skep.core.ddl.ExchangePartitions;
-import io.skep.core.model.Hints;
-import io.skep.core.model.MetastoreException;
 import org.apache.hadoop.hive.metastore.api.Partition;
-import io.skep.core.ddl.PartitionAddress;
 import org.apache.hadoop.hive.metastore.api.RenamePartitionRequest;
 import org.apache.hadoop.hive.metastore.api.RenamePartitionResponse;
-import io.skep.server.wire.Session;
-import io.skep.core.ddl.Subjects;
-import io.skep.core.model.TableKey;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.add_partition_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.add_partition_with_environment_context_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.add_partitions_args;
@@ -38,8 +43,6 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.append_partition
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.append_partition_by_name_with_environment_context_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.append_partition_req_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.append_partition_with_environment_context_args;
-import static io.skep.core.ddl.PartitionAddress.byName;
-import static io.skep.core.ddl.PartitionAddress.byValues;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_partition_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_partition_by_name_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_partition_by_name_with_environment_context_args;
@@ -51,10 +54,6 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.exchange_partiti
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.partition_name_has_valid_characters_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.rename_partition_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.rename_partition_req_args;
-import static io.skep.server.handler.Arguments.required;
-
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Adding, altering, renaming, exchanging and dropping partitions. */
@@ -80,17 +79,24 @@ final class PartitionWriteHandler {
   }
 
   private void registerAdd(DispatchTable table) {
-    table.serve(add_partitions_req_args.class, (session, args) -> add(session, required(args.getRequest())));
-    table.serve(add_partitions_args.class, (session, args) -> add(session, required(args.getNew_parts()), null).size());
+    table.serve(
+        add_partitions_req_args.class,
+        (session, args) -> add(session, required(args.getRequest())));
+    table.serve(
+        add_partitions_args.class,
+        (session, args) -> add(session, required(args.getNew_parts()), null).size());
     table.serve(
         add_partitions_pspec_args.class,
-        (session, args) -> add(session, PartitionSpecs.expand(required(args.getNew_parts())), null).size());
+        (session, args) ->
+            add(session, PartitionSpecs.expand(required(args.getNew_parts())), null).size());
     table.serve(
         add_partition_args.class,
         (session, args) -> add(session, List.of(required(args.getNew_part())), null).get(0));
     table.serve(
         add_partition_with_environment_context_args.class,
-        (session, args) -> add(session, List.of(required(args.getNew_part())), args.getEnvironment_context()).get(0));
+        (session, args) ->
+            add(session, List.of(required(args.getNew_part())), args.getEnvironment_context())
+                .get(0));
     table.serve(
         partition_name_has_valid_characters_args.class,
         (session, args) -> {
@@ -120,16 +126,36 @@ final class PartitionWriteHandler {
         });
     table.serve(
         append_partition_args.class,
-        (session, args) -> append(session, args.getDb_name(), args.getTbl_name(), byValues(args.getPart_vals()), null));
+        (session, args) ->
+            append(
+                session,
+                args.getDb_name(),
+                args.getTbl_name(),
+                byValues(args.getPart_vals()),
+                null));
     table.serve(
         append_partition_with_environment_context_args.class,
-        (session, args) -> append(session, args.getDb_name(), args.getTbl_name(), byValues(args.getPart_vals()), args.getEnvironment_context()));
+        (session, args) ->
+            append(
+                session,
+                args.getDb_name(),
+                args.getTbl_name(),
+                byValues(args.getPart_vals()),
+                args.getEnvironment_context()));
     table.serve(
         append_partition_by_name_args.class,
-        (session, args) -> append(session, args.getDb_name(), args.getTbl_name(), byName(args.getPart_name()), null));
+        (session, args) ->
+            append(
+                session, args.getDb_name(), args.getTbl_name(), byName(args.getPart_name()), null));
     table.serve(
         append_partition_by_name_with_environment_context_args.class,
-        (session, args) -> append(session, args.getDb_name(), args.getTbl_name(), byName(args.getPart_name()), args.getEnvironment_context()));
+        (session, args) ->
+            append(
+                session,
+                args.getDb_name(),
+                args.getTbl_name(),
+                byName(args.getPart_name()),
+                args.getEnvironment_context()));
   }
 
   private void registerAlter(DispatchTable table) {
@@ -146,16 +172,35 @@ final class PartitionWriteHandler {
         });
     table.serveVoid(
         alter_partitions_args.class,
-        (session, args) -> alter(session, args.getDb_name(), args.getTbl_name(), args.getNew_parts(), null));
+        (session, args) ->
+            alter(session, args.getDb_name(), args.getTbl_name(), args.getNew_parts(), null));
     table.serveVoid(
         alter_partitions_with_environment_context_args.class,
-        (session, args) -> alter(session, args.getDb_name(), args.getTbl_name(), args.getNew_parts(), args.getEnvironment_context()));
+        (session, args) ->
+            alter(
+                session,
+                args.getDb_name(),
+                args.getTbl_name(),
+                args.getNew_parts(),
+                args.getEnvironment_context()));
     table.serveVoid(
         alter_partition_args.class,
-        (session, args) -> alter(session, args.getDb_name(), args.getTbl_name(), List.of(required(args.getNew_part())), null));
+        (session, args) ->
+            alter(
+                session,
+                args.getDb_name(),
+                args.getTbl_name(),
+                List.of(required(args.getNew_part())),
+                null));
     table.serveVoid(
         alter_partition_with_environment_context_args.class,
-        (session, args) -> alter(session, args.getDb_name(), args.getTbl_name(), List.of(required(args.getNew_part())), args.getEnvironment_context()));
+        (session, args) ->
+            alter(
+                session,
+                args.getDb_name(),
+                args.getTbl_name(),
+                List.of(required(args.getNew_part())),
+                args.getEnvironment_context()));
   }
 
   private void registerMoves(DispatchTable table) {
@@ -200,7 +245,8 @@ final class PartitionWriteHandler {
   }
 
   private void registerDrop(DispatchTable table) {
-    table.serve(drop_partitions_req_args.class, (session, args) -> drop(session, required(args.getReq())));
+    table.serve(
+        drop_partitions_req_args.class, (session, args) -> drop(session, required(args.getReq())));
     table.serve(
         drop_partition_req_args.class,
         (session, args) -> {
@@ -214,16 +260,40 @@ final class PartitionWriteHandler {
         });
     table.serve(
         drop_partition_args.class,
-        (session, args) -> drop(session, TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), byValues(args.getPart_vals()), args.isDeleteData(), null));
+        (session, args) ->
+            drop(
+                session,
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                byValues(args.getPart_vals()),
+                args.isDeleteData(),
+                null));
     table.serve(
         drop_partition_with_environment_context_args.class,
-        (session, args) -> drop(session, TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), byValues(args.getPart_vals()), args.isDeleteData(), args.getEnvironment_context()));
+        (session, args) ->
+            drop(
+                session,
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                byValues(args.getPart_vals()),
+                args.isDeleteData(),
+                args.getEnvironment_context()));
     table.serve(
         drop_partition_by_name_args.class,
-        (session, args) -> drop(session, TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), byName(args.getPart_name()), args.isDeleteData(), null));
+        (session, args) ->
+            drop(
+                session,
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                byName(args.getPart_name()),
+                args.isDeleteData(),
+                null));
     table.serve(
         drop_partition_by_name_with_environment_context_args.class,
-        (session, args) -> drop(session, TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), byName(args.getPart_name()), args.isDeleteData(), args.getEnvironment_context()));
+        (session, args) ->
+            drop(
+                session,
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
+                byName(args.getPart_name()),
+                args.isDeleteData(),
+                args.getEnvironment_context()));
   }
 
   private AddPartitionsResult add(Session session, AddPartitionsRequest request) {
@@ -240,29 +310,45 @@ final class PartitionWriteHandler {
   }
 
   /** The old forms take their table from the first partition. */
-  private List<Partition> add(Session session, List<Partition> partitions, @Nullable EnvironmentContext context) {
+  private List<Partition> add(
+      Session session, List<Partition> partitions, @Nullable EnvironmentContext context) {
     if (partitions.isEmpty()) {
       return List.of();
     }
     Partition first = partitions.get(0);
-    AddPartitionsRequest request = new AddPartitionsRequest(first.getDbName(), first.getTableName(), partitions, false);
+    AddPartitionsRequest request =
+        new AddPartitionsRequest(first.getDbName(), first.getTableName(), partitions, false);
     request.setCatName(first.getCatName());
     request.setEnvironmentContext(context);
     return addPartitions.add(session.caller(), request);
   }
 
   private Partition append(
-      Session session, String database, String table, PartitionAddress address, @Nullable EnvironmentContext context) {
-    return addPartitions.append(session.caller(), TableKey.fromPrefixed(database, table), address, Hints.of(context));
+      Session session,
+      String database,
+      String table,
+      PartitionAddress address,
+      @Nullable EnvironmentContext context) {
+    return addPartitions.append(
+        session.caller(), TableKey.fromPrefixed(database, table), address, Hints.of(context));
   }
 
   private void alter(
-      Session session, String database, String table, @Nullable List<Partition> partitions, @Nullable EnvironmentContext context) {
-    alterPartitions.alter(session.caller(), TableKey.fromPrefixed(database, table), partitions, Hints.of(context));
+      Session session,
+      String database,
+      String table,
+      @Nullable List<Partition> partitions,
+      @Nullable EnvironmentContext context) {
+    alterPartitions.alter(
+        session.caller(), TableKey.fromPrefixed(database, table), partitions, Hints.of(context));
   }
 
   private boolean drop(
-      Session session, TableKey key, PartitionAddress address, boolean deleteData, @Nullable EnvironmentContext context) {
+      Session session,
+      TableKey key,
+      PartitionAddress address,
+      boolean deleteData,
+      @Nullable EnvironmentContext context) {
     dropPartitions.drop(session.caller(), key, address, deleteData, Hints.of(context));
     return true;
   }
@@ -280,6 +366,8 @@ final class PartitionWriteHandler {
   }
 
   private static void removeColumns(List<Partition> partitions) {
-    partitions.stream().filter(Partition::isSetSd).forEach(partition -> partition.getSd().setCols(List.of()));
+    partitions.stream()
+        .filter(Partition::isSetSd)
+        .forEach(partition -> partition.getSd().setCols(List.of()));
   }
 }

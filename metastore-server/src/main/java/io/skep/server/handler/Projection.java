@@ -1,7 +1,6 @@
 package io.skep.server.handler;
 
 import io.skep.core.model.Failure;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,9 +1,26 @@
 package io.skep.server.handler;
 
+import static io.skep.server.handler.Arguments.required;
+import static java.util.Objects.requireNonNullElse;
+
+import io.skep.core.ddl.Subjects;
+import io.skep.core.ddl.TableReads;
+import io.skep.core.filter.NamePattern;
+import io.skep.core.filter.ParameterKeys;
 import io.skep.core.model.DatabaseKey;
-import io.skep.server.wire.DispatchTable;
-import org.apache.hadoop.hive.metastore.api.ExtendedTableInfo;
 import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.Names;
+import io.skep.core.model.PrefixedName;
+import io.skep.core.model.TableKey;
+import io.skep.core.table.TableKinds;
+import io.skep.core.table.TableListings;
+import io.skep.core.table.TableRules;
+import io.skep.server.wire.DispatchTable;
+import io.skep.server.wire.Streamed;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.hive.metastore.api.ExtendedTableInfo;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.GetFieldsRequest;
 import org.apache.hadoop.hive.metastore.api.GetFieldsResponse;
@@ -16,19 +33,7 @@ import org.apache.hadoop.hive.metastore.api.GetTablesExtRequest;
 import org.apache.hadoop.hive.metastore.api.GetTablesExtRequestFields;
 import org.apache.hadoop.hive.metastore.api.GetTablesRequest;
 import org.apache.hadoop.hive.metastore.api.Materialization;
-import io.skep.core.model.MetastoreException;
-import io.skep.core.filter.NamePattern;
-import io.skep.core.model.Names;
-import io.skep.core.filter.ParameterKeys;
-import io.skep.core.model.PrefixedName;
-import io.skep.server.wire.Streamed;
-import io.skep.core.ddl.Subjects;
 import org.apache.hadoop.hive.metastore.api.Table;
-import io.skep.core.model.TableKey;
-import io.skep.core.table.TableKinds;
-import io.skep.core.table.TableListings;
-import io.skep.core.ddl.TableReads;
-import io.skep.core.table.TableRules;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_all_materialized_view_objects_for_rewriting_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_all_tables_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_fields_args;
@@ -47,19 +52,18 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_tables_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_tables_by_type_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.get_tables_ext_args;
 import org.apache.hadoop.hive.metastore.api.hive_metastoreConstants;
-import static io.skep.server.handler.Arguments.required;
-
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Loading and listing tables, views and their columns. */
 final class TableReadHandler {
   private static final NamePattern ANY = NamePattern.of(null);
   private static final Set<String> TYPES =
-      Set.of(TableKinds.MANAGED, TableKinds.EXTERNAL, TableKinds.VIEW, TableKinds.MATERIALIZED_VIEW, "INDEX_TABLE");
+      Set.of(
+          TableKinds.MANAGED,
+          TableKinds.EXTERNAL,
+          TableKinds.VIEW,
+          TableKinds.MATERIALIZED_VIEW,
+          "INDEX_TABLE");
 
   /** Skep has no transactional tables, so every client may read and write every table. */
   private static final int READ_WRITE = hive_metastoreConstants.ACCESSTYPE_READWRITE;
@@ -81,12 +85,14 @@ final class TableReadHandler {
   }
 
   private void registerObjects(DispatchTable table) {
-    table.serveGetTable((session, database, name) -> tables.get(TableKey.fromPrefixed(database, name)));
+    table.serveGetTable(
+        (session, database, name) -> tables.get(TableKey.fromPrefixed(database, name)));
     table.serve(
         get_table_req_args.class,
         (session, args) -> {
           GetTableRequest request = required(args.getReq());
-          TableKey key = TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
+          TableKey key =
+              TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
           return new GetTableResult(tables.get(key));
         });
     table.serveGetTableObjectsByName(
@@ -116,11 +122,15 @@ final class TableReadHandler {
   private void registerNames(DispatchTable table) {
     table.serve(
         get_all_tables_args.class,
-        (session, args) -> listings.names(DatabaseKey.fromPrefixed(args.getDb_name()), ANY, List.of()));
+        (session, args) ->
+            listings.names(DatabaseKey.fromPrefixed(args.getDb_name()), ANY, List.of()));
     table.serve(
         get_tables_args.class,
         (session, args) ->
-            listings.names(DatabaseKey.fromPrefixed(args.getDb_name()), NamePattern.of(args.getPattern()), List.of()));
+            listings.names(
+                DatabaseKey.fromPrefixed(args.getDb_name()),
+                NamePattern.of(args.getPattern()),
+                List.of()));
     table.serve(
         get_tables_by_type_args.class,
         (session, args) -> {
@@ -129,7 +139,9 @@ final class TableReadHandler {
             throw Failure.REFUSED.because("%s is not a table type", type);
           }
           return listings.names(
-              DatabaseKey.fromPrefixed(args.getDb_name()), NamePattern.of(args.getPattern()), List.of(type));
+              DatabaseKey.fromPrefixed(args.getDb_name()),
+              NamePattern.of(args.getPattern()),
+              List.of(type));
         });
     table.serve(
         get_table_names_by_filter_args.class,
@@ -176,10 +188,12 @@ final class TableReadHandler {
   private void registerMaterializedViews(DispatchTable table) {
     table.serve(
         get_materialized_views_for_rewriting_args.class,
-        (session, args) -> listings.rewritableViewNames(DatabaseKey.fromPrefixed(args.getDb_name())));
+        (session, args) ->
+            listings.rewritableViewNames(DatabaseKey.fromPrefixed(args.getDb_name())));
     table.serve(
         get_all_materialized_view_objects_for_rewriting_args.class,
-        (session, args) -> Streamed.structs(sink -> listings.rewritableViews(Names.DEFAULT_CATALOG, sink)));
+        (session, args) ->
+            Streamed.structs(sink -> listings.rewritableViews(Names.DEFAULT_CATALOG, sink)));
     // Only Hive transactions could show that a source is unchanged, so ask for a full rebuild.
     table.serve(
         get_materialization_invalidation_info_args.class,
@@ -191,12 +205,15 @@ final class TableReadHandler {
     if (!request.isSetTblNames() && !request.isSetTablesPattern()) {
       throw Failure.INVALID_OPERATION.because("The table names are missing");
     }
-    GetProjectionsSpec spec = requireNonNullElse(request.getProjectionSpec(), new GetProjectionsSpec());
-    if (!spec.isSetFieldList() && (spec.isSetIncludeParamKeyPattern() || spec.isSetExcludeParamKeyPattern())) {
+    GetProjectionsSpec spec =
+        requireNonNullElse(request.getProjectionSpec(), new GetProjectionsSpec());
+    if (!spec.isSetFieldList()
+        && (spec.isSetIncludeParamKeyPattern() || spec.isSetExcludeParamKeyPattern())) {
       throw Failure.INVALID_OPERATION.because("Parameter key patterns need a list of fields");
     }
     Projection<Table> projection = Projection.of(Table.class, spec.getFieldList());
-    ParameterKeys keys = ParameterKeys.of(spec.getIncludeParamKeyPattern(), spec.getExcludeParamKeyPattern());
+    ParameterKeys keys =
+        ParameterKeys.of(spec.getIncludeParamKeyPattern(), spec.getExcludeParamKeyPattern());
     return Streamed.structs(
         sink ->
             listings.tables(

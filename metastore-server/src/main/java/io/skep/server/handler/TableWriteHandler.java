@@ -1,21 +1,21 @@
 package io.skep.server.handler;
 
+import static io.skep.server.handler.Arguments.required;
+
 import io.skep.core.ddl.AlterTable;
+import io.skep.core.ddl.CreateTable;
+import io.skep.core.ddl.DropTable;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.ddl.TruncateTable;
+import io.skep.core.model.Hints;
+import io.skep.core.model.TableKey;
+import io.skep.server.wire.DispatchTable;
+import io.skep.server.wire.Session;
 import org.apache.hadoop.hive.metastore.api.AlterTableRequest;
 import org.apache.hadoop.hive.metastore.api.AlterTableResponse;
-import io.skep.core.ddl.CreateTable;
 import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
-import io.skep.server.wire.DispatchTable;
-import io.skep.core.ddl.DropTable;
 import org.apache.hadoop.hive.metastore.api.DropTableRequest;
-import io.skep.core.model.Hints;
-import io.skep.server.wire.Session;
-import io.skep.core.ddl.Subjects;
 import org.apache.hadoop.hive.metastore.api.Table;
-import io.skep.core.model.TableKey;
-import io.skep.core.ddl.TruncateTable;
-import org.apache.hadoop.hive.metastore.api.TruncateTableRequest;
-import org.apache.hadoop.hive.metastore.api.TruncateTableResponse;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_table_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_table_req_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.alter_table_with_cascade_args;
@@ -27,12 +27,12 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.create_table_wit
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_table_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_table_req_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.drop_table_with_environment_context_args;
-import static io.skep.server.handler.Arguments.required;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.translate_table_dryrun_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.truncate_table_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.truncate_table_req_args;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.update_creation_metadata_args;
-
+import org.apache.hadoop.hive.metastore.api.TruncateTableRequest;
+import org.apache.hadoop.hive.metastore.api.TruncateTableResponse;
 import org.jspecify.annotations.Nullable;
 
 /** Creating, altering, truncating and dropping tables. */
@@ -62,7 +62,8 @@ final class TableWriteHandler {
         (session, args) -> createTable.create(session.caller(), required(args.getRequest())));
     table.serveVoid(
         create_table_args.class,
-        (session, args) -> createTable.create(session.caller(), new CreateTableRequest(args.getTbl())));
+        (session, args) ->
+            createTable.create(session.caller(), new CreateTableRequest(args.getTbl())));
     table.serveVoid(
         create_table_with_environment_context_args.class,
         (session, args) -> {
@@ -103,15 +104,26 @@ final class TableWriteHandler {
         });
     table.serveVoid(
         alter_table_args.class,
-        (session, args) -> alter(session, args.getDbname(), args.getTbl_name(), args.getNew_tbl(), Hints.NONE));
+        (session, args) ->
+            alter(session, args.getDbname(), args.getTbl_name(), args.getNew_tbl(), Hints.NONE));
     table.serveVoid(
         alter_table_with_environment_context_args.class,
         (session, args) ->
-            alter(session, args.getDbname(), args.getTbl_name(), args.getNew_tbl(), Hints.of(args.getEnvironment_context())));
+            alter(
+                session,
+                args.getDbname(),
+                args.getTbl_name(),
+                args.getNew_tbl(),
+                Hints.of(args.getEnvironment_context())));
     table.serveVoid(
         alter_table_with_cascade_args.class,
         (session, args) ->
-            alter(session, args.getDbname(), args.getTbl_name(), args.getNew_tbl(), Hints.NONE.with(Hints.CASCADE, Boolean.toString(args.isCascade()))));
+            alter(
+                session,
+                args.getDbname(),
+                args.getTbl_name(),
+                args.getNew_tbl(),
+                Hints.NONE.with(Hints.CASCADE, Boolean.toString(args.isCascade()))));
     table.serveVoid(
         update_creation_metadata_args.class,
         (session, args) ->
@@ -172,7 +184,8 @@ final class TableWriteHandler {
                 Hints.of(args.getEnvironment_context())));
   }
 
-  private void alter(Session session, String database, String name, @Nullable Table sent, Hints hints) {
+  private void alter(
+      Session session, String database, String name, @Nullable Table sent, Hints hints) {
     alterTable.alter(session.caller(), TableKey.fromPrefixed(database, name), sent, hints);
   }
 }
