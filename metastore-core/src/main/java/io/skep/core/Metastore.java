@@ -13,6 +13,7 @@ import io.skep.core.partition.Partitions;
 import io.skep.core.privilege.Privileges;
 import io.skep.core.privilege.Roles;
 import io.skep.core.sql.Postgres;
+import io.skep.core.statistics.Statistics;
 import io.skep.core.statistics.StoredStatistics;
 import io.skep.core.table.MaterializedViews;
 import io.skep.core.table.PointerGuard;
@@ -24,6 +25,7 @@ import java.util.UUID;
 /** One replica's services, wired together. It keeps no state that another replica would need. */
 public final class Metastore implements AutoCloseable {
   private final Subjects subjects;
+  private final Statistics statistics;
   private final Housekeeping housekeeping = new Housekeeping();
 
   /** The caller keeps the pool, and closes it after this. */
@@ -32,6 +34,7 @@ public final class Metastore implements AutoCloseable {
     Databases databases = new Databases(postgres);
     Tables tables = new Tables();
     Partitions partitions = new Partitions(settings);
+    this.statistics = new Statistics(postgres, settings, tables, partitions, events);
     this.subjects =
         new Subjects(
             settings,
@@ -67,6 +70,10 @@ public final class Metastore implements AutoCloseable {
 
   public Subjects subjects() {
     return subjects;
+  }
+
+  public Statistics statistics() {
+    return statistics;
   }
 
   public UUID uuid() {

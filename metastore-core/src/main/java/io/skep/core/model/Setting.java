@@ -117,6 +117,16 @@ public enum Setting {
       "false",
       "Return histograms with column statistics, and use them to aggregate.",
       "hive.stats.fetch.kll"),
+  DISTINCT_COUNT_TUNER(
+      "metastore.stats.ndv.tuner",
+      Type.TEXT,
+      "0.0",
+      "Puts a distinct count over partitions between their greatest, at 0, and their sum, at 1."),
+  DISTINCT_COUNT_BY_DENSITY(
+      "metastore.stats.ndv.densityfunction",
+      Type.FLAG,
+      "false",
+      "Derive a distinct count over partitions from the range and the spacing of their values."),
   LOCK_TIMEOUT(
       "metastore.txn.timeout",
       Type.DURATION,
