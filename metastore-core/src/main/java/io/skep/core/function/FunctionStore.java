@@ -120,7 +120,7 @@ final class FunctionStore {
             row.getString("name"),
             row.getString("database"),
             row.getString("class_name"),
-            row.getString("owner"),
+            row.getNullableString("owner"),
             row.getEnum("owner_type", PrincipalType.class),
             row.getInt("create_time"),
             row.getEnum("type", FunctionType.class),

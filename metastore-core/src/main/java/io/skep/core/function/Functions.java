@@ -49,8 +49,8 @@ public final class Functions {
   }
 
   /**
-   * Replaces a function, which may rename or move it. It keeps its creation time, and its owner and
-   * resources unless they are sent. Hive has no event for this, so a drop and a create are logged.
+   * Replaces a function, which may rename or move it. It keeps its creation time, and its resources
+   * unless they are sent. Hive has no event for this, so a drop and a create are logged.
    */
   public void alter(
       Caller caller, DatabaseKey database, @Nullable String name, @Nullable Function sent) {
@@ -136,9 +136,6 @@ public final class Functions {
   private static Function merge(Function before, Function wanted, boolean keepResources) {
     Function after = wanted.deepCopy();
     after.setCreateTime(before.getCreateTime());
-    if (!after.isSetOwnerName()) {
-      after.setOwnerName(before.getOwnerName());
-    }
     if (keepResources) {
       after.setResourceUris(before.getResourceUris());
     }

@@ -80,7 +80,7 @@ class FunctionsTest {
   }
 
   @Test
-  void alterMovesAFunctionAndKeepsWhatItDoesNotSend() {
+  void alterMovesAFunctionAndKeepsResourcesThatItDoesNotSend() {
     functions.create(ANN, function("sales", "f"));
     Function before = functions.get(SALES, "f");
     Function moved = function("default", "g");
@@ -89,7 +89,7 @@ class FunctionsTest {
     functions.alter(Caller.ANONYMOUS, SALES, "f", moved);
 
     Function after = functions.get(DEFAULT, "g");
-    assertThat(after.getOwnerName()).isEqualTo("ann");
+    assertThat(after.getCreateTime()).isEqualTo(before.getCreateTime());
     assertThat(after.getResourceUris()).isEqualTo(RESOURCES);
     assertThat(functions.inCatalog("hive")).containsExactly(after);
     assertThat(sales.newEvents()).endsWith(Event.dropFunction(before), Event.createFunction(after));

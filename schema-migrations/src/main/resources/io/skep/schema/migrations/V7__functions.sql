@@ -4,7 +4,7 @@ CREATE TABLE skep.functions (
   name           text COLLATE "C" NOT NULL,
   type           text NOT NULL,
   class_name     text NOT NULL,
-  owner          text NOT NULL,
+  owner          text,
   owner_type     text NOT NULL,
   create_time    integer NOT NULL,
   -- One element in each for every jar, file or archive, in the order given.
