@@ -97,6 +97,10 @@ final class UnservedHandler {
     table.refuse(
         "named types are not supported", "create_type", "drop_type", "get_type", "get_type_all");
     table.refuse("property maps are not supported", "get_properties", "set_properties");
+    table.refuse(
+        "HCatalog's partition marks are not stored",
+        "markPartitionForEvent",
+        "isPartitionMarkedForEvent");
   }
 
   private static void transactions(DispatchTable table, String reason) {

@@ -17,7 +17,7 @@ import org.apache.thrift.protocol.TType;
  */
 final class RequestScanner {
   private static final int MAX_NAME_LENGTH = 256;
-  private static final int MAX_DEPTH = 32;
+  private static final int MAX_DEPTH = 64;
   private static final int MAX_CONTAINER_SIZE = 1_000_000;
 
   /** An empty struct is one byte on the wire, but up to a hundred in the heap. */

@@ -1,0 +1,32 @@
+package io.skep.server.handler;
+
+import io.skep.server.wire.DispatchTable;
+import java.nio.file.Path;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+
+import io.skep.core.Metastore;
+import io.skep.core.sql.Postgres;
+import io.skep.schema.TestPostgres;
+import java.util.Properties;
+
+/** Every handler, over a new database and a warehouse in the given directory. */
+final class LiveMetastore implements AutoCloseable {
+  final DispatchTable table;
+
+  private final Postgres postgres = new Postgres(TestPostgres.migratedDatabase(), new Properties(), 2);
+  private final Metastore metastore;
+
+  LiveMetastore(Path warehouse) {
+    Settings settings = Settings.DEFAULTS.with(Setting.WAREHOUSE, "file:" + warehouse);
+    metastore = new Metastore(postgres, settings);
+    metastore.start();
+    table = Handlers.dispatchTable(metastore, settings);
+  }
+
+  @Override
+  public void close() {
+    metastore.close();
+    postgres.close();
+  }
+}
