@@ -64,6 +64,29 @@ class ConnectionIT extends ClientTestBase {
     assertThat(callCount("set_ugi")).isPositive().isEqualTo(connections);
   }
 
+  @Test
+  void metaConfChangesTheRulesForOneConnection() throws Exception {
+    Table orders = createPartitioned("orders");
+    Partition comma = newPartition(orders, "2024", "a,b");
+    Partition backtracking = newPartition(orders, "2024", "a".repeat(60));
+    String pattern = "hive.metastore.partition.name.whitelist.pattern";
+    orders.getSd().getCols().get(1).setType("map<int,int>");
+
+    client.setMetaConf(pattern, "[\\x20-\\x7E&&[^,]]*");
+    client.add_partition(newPartition(orders, "2024", "eu"));
+    assertRefused(() -> client.add_partition(comma), MetaException.class, "does not match");
+    client.setMetaConf(pattern, "\\d+|(.*a){20}b");
+    assertRefused(() -> client.add_partition(backtracking), MetaException.class, "too long");
+    client.setMetaConf("hive.metastore.disallow.incompatible.col.type.changes", "false");
+    client.alter_table(db, "orders", orders);
+
+    client.close();
+    client = new HiveMetaStoreClient(Generation.configuration(settings()));
+    client.add_partition(comma);
+    assertThat(client.listPartitionNames(db, "orders", ALL)).hasSize(2);
+    assertThat(client.getFields(db, "orders").get(1).getType()).isEqualTo("map<int,int>");
+  }
+
   /** The 2.3 client reads this reply's ids as a set, and later ones as a list. */
   @Test
   void noTransactionIsOpen() throws Exception {

@@ -81,8 +81,8 @@ public final class AddPartitions {
   }
 
   /** Refuses values that the operator's pattern does not allow. */
-  public void checkValues(List<String> values) {
-    sentPartitions.checkValues(values);
+  public void checkValues(Caller caller, List<String> values) {
+    sentPartitions.checkValues(caller, values);
   }
 
   private StoredTable lock(Transaction transaction, TableKey key) {
@@ -95,7 +95,7 @@ public final class AddPartitions {
       Caller caller,
       StoredTable table,
       AddPartitionsRequest request) {
-    Function<StoredPartition, StoredPartition> completion = completion(table);
+    Function<StoredPartition, StoredPartition> completion = completion(caller, table);
     List<StoredPartition> wanted =
         sentPartitions
             .read(table, request.getParts(), request.isSkipColumnSchemaForPartition())
@@ -134,7 +134,7 @@ public final class AddPartitions {
   }
 
   /** Checks a new partition, and gives it its time, location and inherited parameters. */
-  private Function<StoredPartition, StoredPartition> completion(StoredTable table) {
+  private Function<StoredPartition, StoredPartition> completion(Caller caller, StoredTable table) {
     int now = HiveTime.now();
     String home = table.location();
     Map<String, String> inherited = new HashMap<>(table.parameters());
@@ -142,7 +142,7 @@ public final class AddPartitions {
       inherited.keySet().retainAll(inheritedProperties);
     }
     return sent -> {
-      sentPartitions.checkNew(sent);
+      sentPartitions.checkNew(caller, sent);
       if (home == null && sent.location() != null) {
         throw Failure.REFUSED.because(
             "A partition of the view %s cannot have a location", table.key());

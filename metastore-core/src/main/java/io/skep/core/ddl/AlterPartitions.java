@@ -106,7 +106,7 @@ public final class AlterPartitions {
         partitions.require(
             transaction, table, oldName, RowLock.EXCLUSIVE, Failure.INVALID_OPERATION);
     StoredPartition wanted = sentPartitions.read(table, List.of(sent), true).get(0);
-    sentPartitions.checkNew(wanted);
+    sentPartitions.checkNew(caller, wanted);
     if (partitions.find(transaction, table, wanted.name(), RowLock.NONE).isPresent()) {
       throw Failure.INVALID_OPERATION.because(
           "Partition already exists: %s of %s", wanted.name(), table.key());

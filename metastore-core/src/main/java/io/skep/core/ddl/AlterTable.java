@@ -101,7 +101,7 @@ public final class AlterTable {
     if (PointerGuard.admit(transaction, before, after, hints) == PointerGuard.Verdict.REPLAY) {
       return;
     }
-    checkColumns(transaction, before, after, hints);
+    checkColumns(transaction, caller, before, after, hints);
     after.setCreateTime(before.definition().getCreateTime());
     HiveTime.stampDdlTime(after.getParameters());
     if (!after.getSd().isSetLocation() && !TableKinds.isView(after)) {
@@ -145,8 +145,9 @@ public final class AlterTable {
     return Optional.of(database);
   }
 
-  private void checkColumns(Transaction transaction, StoredTable before, Table after, Hints hints) {
-    if (subjects.settings().flag(Setting.CHECK_COLUMN_TYPE_CHANGES)) {
+  private void checkColumns(
+      Transaction transaction, Caller caller, StoredTable before, Table after, Hints hints) {
+    if (caller.view(subjects.settings()).flag(Setting.CHECK_COLUMN_TYPE_CHANGES)) {
       TableRules.checkTypeChanges(before.definition(), after);
     }
     if (same(before.partitionKeys(), after.getPartitionKeys(), FieldSchema::getName)) {

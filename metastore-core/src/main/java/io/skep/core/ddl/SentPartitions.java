@@ -1,6 +1,6 @@
 package io.skep.core.ddl;
 
-import com.google.re2j.Pattern;
+import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.HiveTime;
 import io.skep.core.model.Setting;
@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
@@ -26,12 +25,11 @@ import org.jspecify.annotations.Nullable;
 /** Checks the partitions that a client sent, and puts them in the form in which they are stored. */
 final class SentPartitions {
   private final DefaultLocations locations;
-  private final Optional<Pattern> valuePattern;
+  private final Settings settings;
 
   SentPartitions(Subjects subjects) {
-    Settings settings = subjects.settings();
+    this.settings = subjects.settings();
     this.locations = new DefaultLocations(subjects.warehouse());
-    this.valuePattern = settings.optional(Setting.PARTITION_VALUE_PATTERN).map(Pattern::compile);
   }
 
   /**
@@ -66,22 +64,17 @@ final class SentPartitions {
   }
 
   /** Checks the name and values of a partition that is new or is being renamed. */
-  void checkNew(StoredPartition partition) {
+  void checkNew(Caller caller, StoredPartition partition) {
     PartitionNames.checkLength(partition.name());
-    checkValues(partition.values());
+    checkValues(caller, partition.values());
   }
 
-  void checkValues(List<String> values) {
-    valuePattern.ifPresent(
-        pattern -> {
-          for (String value : values) {
-            if (!pattern.matches(value)) {
-              throw Failure.REFUSED.because(
-                  "Partition value '%s' does not match the pattern '%s' of %s",
-                  value, pattern, Setting.PARTITION_VALUE_PATTERN.key());
-            }
-          }
-        });
+  void checkValues(Caller caller, List<String> values) {
+    caller
+        .view(settings)
+        .optional(Setting.PARTITION_VALUE_PATTERN)
+        .map(ValuePattern::new)
+        .ifPresent(pattern -> values.forEach(pattern::check));
   }
 
   private StoredPartition stored(String name, Partition sent, @Nullable StorageDescriptor storage) {

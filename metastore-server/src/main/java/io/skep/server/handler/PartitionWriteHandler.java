@@ -102,7 +102,7 @@ final class PartitionWriteHandler {
         (session, args) -> {
           List<String> values = required(args.getPart_vals());
           try {
-            addPartitions.checkValues(values);
+            addPartitions.checkValues(session.caller(), values);
             return true;
           } catch (MetastoreException e) {
             if (args.isThrow_exception()) {

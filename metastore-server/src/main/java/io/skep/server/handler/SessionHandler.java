@@ -43,7 +43,10 @@ final class SessionHandler {
         setMetaConf_args.class,
         (session, args) -> {
           MetaVariable variable = variable(args.getKey());
-          session.setMetaConf(variable.key(), variable.check(args.getValue()));
+          String value = variable.check(args.getValue());
+          session.setMetaConf(variable.key(), value);
+          find(variable.key())
+              .ifPresent(setting -> session.identify(session.caller().overriding(setting, value)));
         });
     table.serve(
         get_config_value_args.class,
@@ -60,7 +63,7 @@ final class SessionHandler {
       throw Failure.REFUSED.because("set_ugi needs a user name");
     }
     List<String> names = new ArrayList<>(Objects.requireNonNullElse(groups, List.of()));
-    session.identify(user.isEmpty() ? Caller.ANONYMOUS : new Caller(user, names));
+    session.identify(new Caller(user.isEmpty() ? null : user, names, session.caller().overrides()));
     names.add(user);
     return names;
   }
@@ -93,10 +96,13 @@ final class SessionHandler {
 
   /** Never looks among Hadoop's keys, which may hold credentials under any name. */
   private Optional<String> setting(String key) {
+    return find(key).flatMap(settings::optional);
+  }
+
+  private static Optional<Setting> find(String key) {
     return Arrays.stream(Setting.values())
         .filter(setting -> setting.type() != Setting.Type.SECRET && isNamed(setting, key))
-        .findAny()
-        .flatMap(settings::optional);
+        .findAny();
   }
 
   private static boolean isNamed(Setting setting, String key) {

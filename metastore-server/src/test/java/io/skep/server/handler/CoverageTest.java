@@ -1,29 +1,28 @@
 package io.skep.server.handler;
 
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.lang.reflect.Method;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skep.server.wire.DispatchTable.Coverage;
 import io.skep.server.wire.DispatchTable.Status;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Older clients' own method lists are checked in compat-tests, where their jars are. */
 class CoverageTest {
@@ -31,8 +30,14 @@ class CoverageTest {
   private static final String FIRST_GENERATED_HEADING = "## Served";
   private static final List<String> GONE_FROM_HIVE_4 =
       List.of(
-          "get_table", "get_table_objects_by_name", "add_index", "alter_index", "drop_index_by_name",
-          "get_index_by_name", "get_indexes", "get_index_names");
+          "get_table",
+          "get_table_objects_by_name",
+          "add_index",
+          "alter_index",
+          "drop_index_by_name",
+          "get_index_by_name",
+          "get_indexes",
+          "get_index_names");
 
   private static SortedMap<String, Coverage> coverage;
 
@@ -46,7 +51,9 @@ class CoverageTest {
   @Test
   void everyMethodIsServedOrDeliberatelyRefused() {
     Set<String> methods = new TreeSet<>(GONE_FROM_HIVE_4);
-    Stream.of(ThriftHiveMetastore.Iface.class.getMethods()).map(Method::getName).forEach(methods::add);
+    Stream.of(ThriftHiveMetastore.Iface.class.getMethods())
+        .map(Method::getName)
+        .forEach(methods::add);
 
     assertThat(coverage.keySet()).containsExactlyInAnyOrderElementsOf(methods);
   }
@@ -92,6 +99,8 @@ class CoverageTest {
   }
 
   private static List<String> methods(Status status) {
-    return coverage.keySet().stream().filter(name -> coverage.get(name).status() == status).toList();
+    return coverage.keySet().stream()
+        .filter(name -> coverage.get(name).status() == status)
+        .toList();
   }
 }

@@ -1,31 +1,31 @@
 package io.skep.server.handler;
 
-import org.apache.hadoop.hive.metastore.api.Database;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import java.util.List;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skep.core.model.Settings;
+import io.skep.server.wire.DispatchTable.Status;
+import io.skep.server.wire.TestPort;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
-import org.apache.hadoop.hive.metastore.api.SerDeInfo;
-import io.skep.core.model.Settings;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.SerDeInfo;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.TBase;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TMessage;
 import org.apache.thrift.protocol.TMessageType;
 import org.apache.thrift.protocol.TProtocol;
-import org.apache.hadoop.hive.metastore.api.Table;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.skep.server.wire.DispatchTable.Status;
-import io.skep.server.wire.TestPort;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Thrift lets a client leave out almost any field. That must never surface as a server bug. */
 class IncompleteArgumentsTest {
@@ -75,7 +75,8 @@ class IncompleteArgumentsTest {
   }
 
   /** The reply as text. */
-  private static String send(TProtocol thrift, String method, TBase<?, ?> arguments) throws Exception {
+  private static String send(TProtocol thrift, String method, TBase<?, ?> arguments)
+      throws Exception {
     thrift.writeMessageBegin(new TMessage(method, TMessageType.CALL, 0));
     arguments.write(thrift);
     thrift.getTransport().flush();

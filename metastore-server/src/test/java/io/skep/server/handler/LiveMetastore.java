@@ -1,20 +1,20 @@
 package io.skep.server.handler;
 
-import io.skep.server.wire.DispatchTable;
-import java.nio.file.Path;
+import io.skep.core.Metastore;
 import io.skep.core.model.Setting;
 import io.skep.core.model.Settings;
-
-import io.skep.core.Metastore;
 import io.skep.core.sql.Postgres;
 import io.skep.schema.TestPostgres;
+import io.skep.server.wire.DispatchTable;
+import java.nio.file.Path;
 import java.util.Properties;
 
 /** Every handler, over a new database and a warehouse in the given directory. */
 final class LiveMetastore implements AutoCloseable {
   final DispatchTable table;
 
-  private final Postgres postgres = new Postgres(TestPostgres.migratedDatabase(), new Properties(), 2);
+  private final Postgres postgres =
+      new Postgres(TestPostgres.migratedDatabase(), new Properties(), 2);
   private final Metastore metastore;
 
   LiveMetastore(Path warehouse) {

@@ -1,21 +1,19 @@
 package io.skep.server.handler;
 
-import org.apache.hadoop.hive.metastore.api.CreationMetadata;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.ArrayList;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Random;
-import org.apache.thrift.TBase;
-import org.apache.thrift.protocol.TType;
+import org.apache.hadoop.hive.metastore.api.CreationMetadata;
 import org.apache.hadoop.hive.metastore.api.Table;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import org.apache.thrift.TBase;
 import org.apache.thrift.TFieldIdEnum;
 import org.apache.thrift.TFieldRequirementType;
 import org.apache.thrift.TUnion;
@@ -26,13 +24,15 @@ import org.apache.thrift.meta_data.ListMetaData;
 import org.apache.thrift.meta_data.MapMetaData;
 import org.apache.thrift.meta_data.SetMetaData;
 import org.apache.thrift.meta_data.StructMetaData;
+import org.apache.thrift.protocol.TType;
 
 /**
  * Makes well-formed Thrift structs with fields missing at random. Most names are those of the table
  * {@code orders}, so that calls get past their look-ups. Locations stay inside one directory.
  */
 final class RandomArguments {
-  private static final List<String> ODD_TEXT = List.of("", "missing", "a\0b", "表'%_\\", "@#", "=", "(");
+  private static final List<String> ODD_TEXT =
+      List.of("", "missing", "a\0b", "表'%_\\", "@#", "=", "(");
 
   private final Random random;
   private final String database;
@@ -92,12 +92,14 @@ final class RandomArguments {
       case TType.I32 -> number;
       case TType.I64 -> (long) number;
       case TType.DOUBLE -> pick(List.of(0.0, 1.5, Double.NaN));
-      case TType.STRUCT -> struct(Class.forName(Table.class.getPackageName() + "." + type.getTypedefName()));
+      case TType.STRUCT ->
+          struct(Class.forName(Table.class.getPackageName() + "." + type.getTypedefName()));
       default -> type.isBinary() ? ByteBuffer.wrap(text(name).getBytes(UTF_8)) : text(name);
     };
   }
 
-  private List<Object> values(String name, FieldValueMetaData type) throws ReflectiveOperationException {
+  private List<Object> values(String name, FieldValueMetaData type)
+      throws ReflectiveOperationException {
     List<Object> values = new ArrayList<>();
     for (int count = pick(List.of(0, 1, 1, 1, 1, 2)); count > 0; count--) {
       values.add(value(name, type));
