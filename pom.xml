@@ -316,6 +316,7 @@
               <configLocation>${maven.multiModuleProjectDirectory}/.mvn/checkstyle.xml</configLocation>
               <sourceDirectories>
                 <sourceDirectory>src</sourceDirectory>
+                <sourceDirectory>engines/src</sourceDirectory>
               </sourceDirectories>
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>

@@ -196,6 +196,7 @@
             <java>
               <includes>
                 <include>src/**/*.java</include>
+                <include>engines/src/**/*.java</include>
               </includes>
             </java>
           </configuration>

@@ -41,7 +41,7 @@ final class FileSystems implements AutoCloseable {
           BasicThreadFactory.builder().namingPattern("skep-storage-%d").daemon(true).build());
 
   FileSystems(Settings settings, HadoopSettings hadoop, Roots roots) {
-    this.localTrash = Double.parseDouble(hadoop.get("fs.trash.interval").orElse("0")) > 0;
+    this.localTrash = hadoop.trashEnabled();
     this.impersonate = settings.flag(Setting.EXECUTE_SET_UGI);
     this.timeout = settings.duration(Setting.STORAGE_TIMEOUT);
     this.clients = new HadoopClients(hadoop, roots.all().stream().anyMatch(Location::isS3));

@@ -1,5 +1,6 @@
 package io.skep.core.warehouse;
 
+import io.skep.core.model.Failure;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,6 +47,16 @@ final class HadoopSettings {
   /** A value that the operator chose, as opposed to one of Hadoop's defaults. */
   Optional<String> get(String key) {
     return Optional.ofNullable(files.isEmpty() ? overrides.get(key) : chosen().getTrimmed(key));
+  }
+
+  boolean trashEnabled() {
+    String minutes = get("fs.trash.interval").orElse("0");
+    try {
+      return Double.parseDouble(minutes) > 0;
+    } catch (NumberFormatException e) {
+      throw Failure.REFUSED.because(
+          "fs.trash.interval must be a number of minutes, not '%s'", minutes);
+    }
   }
 
   boolean mentionsS3() {

@@ -27,8 +27,7 @@ final class Trees {
         return;
       }
     } catch (IOException e) {
-      if (!storage.isRefusal(e)
-          && !(e.getCause() instanceof IOException cause && storage.isRefusal(cause))) {
+      if (!storage.isRefusal(e) && !isTrashRefusal(storage, e)) {
         throw e;
       }
       LOG.warn("The trash did not take {}, so it is deleted instead: {}", location, e.toString());
@@ -114,6 +113,13 @@ final class Trees {
     } else {
       LOG.warn("{} stays where it is, because {} has been written since", destination, source);
     }
+  }
+
+  /** Hadoop's trash wraps the file system's errors, and gives its own no type and no cause. */
+  private static boolean isTrashRefusal(Storage storage, IOException failure) {
+    return failure.getCause() instanceof Exception cause
+        ? storage.isRefusal(cause)
+        : failure.getClass() == IOException.class;
   }
 
   private static boolean isCopy(Entry first, Entry second) {

@@ -1,12 +1,15 @@
 package io.skep.core.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Setting;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.junit.jupiter.api.Test;
@@ -117,6 +120,38 @@ class HdfsStorageTest extends StorageContract {
     createAs(ALICE, "t");
 
     assertThat(directory.leaves()).containsExactly("t/");
+  }
+
+  @Test
+  void directoryThatHoldsTheTrashIsDeletedPastIt() throws IOException {
+    restart(directory.settingsWith("fs.trash.interval", "60"));
+    Path home = directory.files().makeQualified(new Path("/user/carol"));
+    directory.files().mkdirs(home);
+    directory.files().setOwner(home, "carol", null);
+    directory.files().setPermission(home.getParent(), new FsPermission("1777"));
+    caller = new Caller("carol", List.of());
+
+    change(files -> files.delete(List.of(home.toString()), false));
+    directory.files().setPermission(home.getParent(), new FsPermission("755"));
+
+    assertThat(directory.files().exists(home)).isFalse();
+    assertThat(pendingIntents()).isZero();
+  }
+
+  @Test
+  void clientsOfPastUsersAreClosed() throws Exception {
+    Location root = Location.parse(directory.root());
+    List<Storage> used = new ArrayList<>();
+    try (HadoopClients clients = new HadoopClients(new HadoopSettings(Map.of(), null), false)) {
+      for (int user = 0; user < 70; user++) {
+        clients.use(root, "user" + user, used::add);
+      }
+
+      clients.closeIdle();
+
+      assertThatThrownBy(() -> used.get(0).status(root)).hasMessage("Filesystem closed");
+      assertThat(used.get(69).status(root)).isPresent();
+    }
   }
 
   private void createAs(Caller user, String relative) {

@@ -45,7 +45,7 @@ record TestDirectory(FileSystem files, String root, Map<String, String> hadoop) 
   }
 
   Path path(String relative) {
-    return new Path(location(relative));
+    return Path.getPathWithoutSchemeAndAuthority(new Path(location(relative)));
   }
 
   /** Writes files that hold their own names. */

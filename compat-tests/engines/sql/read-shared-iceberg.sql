@@ -1,0 +1,2 @@
+SELECT id, kind FROM iceberg.from_${name}.frames;
+--= 7 | brood

@@ -1,0 +1,106 @@
+package io.skep.engines;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+
+/** Runs SQL scripts on an engine, and checks each {@link Step}. */
+final class Scripts {
+  static final String THRIFT_URI = System.getenv("THRIFT_URI");
+  static final Path WAREHOUSE = Path.of(System.getenv("WAREHOUSE_DIR"));
+
+  private static final PrintStream REPORT = System.out;
+
+  private Scripts() {}
+
+  /**
+   * Ends the process, with status 1 if a script failed.
+   *
+   * @param scripts each is FILE:NAME, where NAME replaces <code>${name}</code> in the file
+   */
+  static void runAndExit(Callable<Engine> starter, String... scripts) {
+    // Engines print their progress, and leave threads that would keep the process alive.
+    System.setOut(System.err);
+    boolean passed = true;
+    try {
+      Engine engine = starter.call();
+      for (String script : scripts) {
+        int colon = script.lastIndexOf(':');
+        passed &= run(engine, Path.of(script.substring(0, colon)), script.substring(colon + 1));
+      }
+    } catch (Exception | Error e) {
+      e.printStackTrace();
+      REPORT.println("FAILED: " + e);
+      passed = false;
+    }
+    System.exit(passed ? 0 : 1);
+  }
+
+  /** Stops at the first failure, since later statements build on earlier ones. */
+  private static boolean run(Engine engine, Path file, String name) throws IOException {
+    String script =
+        Files.readString(file)
+            .replace("${name}", name)
+            .replace("${warehouse}", "file:" + WAREHOUSE);
+    List<Step> steps = Step.parse(script);
+    for (Step step : steps) {
+      Optional<String> problem = check(engine, step);
+      if (problem.isPresent()) {
+        REPORT.printf(
+            "FAILED %s:%d%n%s%n%s%n",
+            file.getFileName(), step.line(), step.sql().indent(2).stripTrailing(), problem.get());
+        return false;
+      }
+    }
+    REPORT.printf("ok %s (%s): %d statements%n", file.getFileName(), name, steps.size());
+    return true;
+  }
+
+  private static Optional<String> check(Engine engine, Step step) {
+    List<String> errors = step.expected('!');
+    try {
+      List<String> rows =
+          engine.run(step.sql()).stream().map(row -> String.join(" | ", row)).toList();
+      return errors.isEmpty()
+          ? checkRows(step, rows).or(() -> checkFiles(step))
+          : Optional.of("It succeeded, but should have failed with " + errors);
+    } catch (Exception | Error e) {
+      // Hive reports a violated constraint as an Error.
+      if (!errors.isEmpty() && errors.stream().allMatch(e.toString()::contains)) {
+        return checkFiles(step);
+      }
+      e.printStackTrace();
+      return Optional.of("It failed: " + e);
+    }
+  }
+
+  private static Optional<String> checkRows(Step step, List<String> rows) {
+    List<String> lines = step.expected('=');
+    List<String> expected = lines.stream().filter(line -> !line.isEmpty()).toList();
+    if (!lines.isEmpty() && !rows.equals(expected)) {
+      return Optional.of("Expected " + expected + ", but got " + rows);
+    }
+    return step.expected('~').stream()
+        .filter(pattern -> rows.stream().noneMatch(Pattern.compile(pattern).asPredicate()))
+        .findFirst()
+        .map(pattern -> "No row matches " + pattern + " in " + rows);
+  }
+
+  private static Optional<String> checkFiles(Step step) {
+    return step.expected('+').stream()
+        .filter(path -> Files.notExists(WAREHOUSE.resolve(path)))
+        .map(path -> path + " is missing")
+        .findFirst()
+        .or(
+            () ->
+                step.expected('-').stream()
+                    .filter(path -> Files.exists(WAREHOUSE.resolve(path)))
+                    .map(path -> path + " is still there")
+                    .findFirst());
+  }
+}

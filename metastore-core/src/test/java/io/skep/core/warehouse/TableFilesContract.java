@@ -1,0 +1,170 @@
+package io.skep.core.warehouse;
+
+import static io.skep.core.warehouse.WarehouseFixture.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skep.core.Metastore;
+import io.skep.core.ddl.AddPartitions;
+import io.skep.core.ddl.AlterTable;
+import io.skep.core.ddl.CreateTable;
+import io.skep.core.ddl.DatabaseDdl;
+import io.skep.core.ddl.DropPartitions;
+import io.skep.core.ddl.DropTable;
+import io.skep.core.ddl.PartitionAddress;
+import io.skep.core.ddl.PartitionDetail;
+import io.skep.core.ddl.PartitionReads;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.ddl.TableReads;
+import io.skep.core.ddl.TruncateTable;
+import io.skep.core.model.Caller;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.TableKey;
+import io.skep.core.sql.Postgres;
+import io.skep.schema.TestPostgres;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.SerDeInfo;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The whole metastore on remote storage: a managed table of Alice's with two filled partitions. */
+abstract class TableFilesContract {
+  static final Caller ALICE = new Caller("alice", List.of());
+  static final TableKey ORDERS = key("orders");
+  static final List<String> FILES =
+      List.of("sales.db/orders/day=1/data", "sales.db/orders/day=a%2Fb/data");
+
+  TestDirectory directory;
+  Subjects subjects;
+  private Postgres postgres;
+  private Metastore metastore;
+
+  abstract TestDirectory newDirectory() throws Exception;
+
+  abstract Path trashHome();
+
+  @BeforeEach
+  void fill() throws Exception {
+    directory = newDirectory();
+    postgres = new Postgres(TestPostgres.migratedDatabase(), new Properties(), 4);
+    metastore = new Metastore(postgres, directory.settingsWith("fs.trash.interval", "60"));
+    metastore.start();
+    subjects = metastore.subjects();
+    new DatabaseDdl(subjects).create(ALICE, new Database("sales", null, null, null));
+    create(ALICE, "orders");
+    append("1");
+    append("a/b");
+    assertThat(directory.leaves())
+        .containsExactly("sales.db/orders/day=1/", "sales.db/orders/day=a%2Fb/");
+    FILES.forEach(directory::put);
+  }
+
+  @AfterEach
+  void stop() {
+    if (metastore != null) {
+      metastore.close();
+      postgres.close();
+    }
+  }
+
+  @Test
+  void renameMovesEveryPartition() {
+    rename(ALICE, "sold");
+
+    assertThat(directory.leaves())
+        .containsExactly("sales.db/sold/day=1/data", "sales.db/sold/day=a%2Fb/data");
+    Partition moved =
+        new PartitionReads(subjects).get(key("sold"), day("a/b"), PartitionDetail.PLAIN);
+    assertThat(moved.getSd().getLocation())
+        .isEqualTo(subjects.warehouse().root() + "/sales.db/sold/day=a%2Fb");
+  }
+
+  @Test
+  void renameOntoStrayFilesChangesNothing() {
+    directory.put("sales.db/stray/data");
+
+    assertFails(Failure.INVALID_OPERATION, "already exists", () -> rename(ALICE, "stray"));
+
+    assertThat(directory.leaves()).hasSize(3).containsAll(FILES);
+    assertThat(new TableReads(subjects).get(ORDERS).getSd().getLocation()).endsWith("/orders");
+  }
+
+  @Test
+  void partitionOnExistingFilesCountsThem() {
+    directory.write("sales.db/orders/day=2/data", new byte[7]);
+
+    assertThat(append("2").getParameters())
+        .containsEntry("numFiles", "1")
+        .containsEntry("totalSize", "7");
+  }
+
+  @Test
+  void dropGoesToTheTrashAndPurgeDoesNot() {
+    Hints purge = Hints.of(new EnvironmentContext(Map.of("ifPurge", "TRUE")));
+
+    new DropPartitions(subjects).drop(ALICE, ORDERS, day("a/b"), true, purge);
+    new DropTable(subjects).drop(ALICE, ORDERS, true, Hints.NONE);
+
+    assertThat(directory.leaves()).containsExactly("sales.db/");
+    assertThat(directory.trashed(trashHome())).containsExactly(FILES.get(0));
+  }
+
+  @Test
+  void truncateKeepsThePartitionsDirectory() {
+    new TruncateTable(subjects).truncate(ALICE, ORDERS, List.of("day=1"), Hints.NONE);
+
+    assertThat(directory.leaves()).containsExactly("sales.db/orders/day=1/", FILES.get(1));
+  }
+
+  @Test
+  void cascadingDropTrashesTheTables() {
+    new DatabaseDdl(subjects).drop(ALICE, new DatabaseKey("hive", "sales"), true, true);
+
+    // SeaweedFS still lists the table's folder just then, so S3A keeps the database's marker.
+    assertThat(directory.leaves()).isSubsetOf("sales.db/");
+    assertThat(directory.trashed(trashHome())).containsAll(FILES);
+  }
+
+  void create(Caller caller, String name) {
+    StorageDescriptor storage = new StorageDescriptor();
+    storage.setCols(List.of(new FieldSchema("id", "int", null)));
+    storage.setSerdeInfo(new SerDeInfo());
+    Table table = new Table();
+    table.setDbName("sales");
+    table.setTableName(name);
+    table.setTableType("MANAGED_TABLE");
+    table.setSd(storage);
+    table.setPartitionKeys(List.of(new FieldSchema("day", "string", null)));
+    new CreateTable(subjects).create(caller, new CreateTableRequest(table));
+  }
+
+  void rename(Caller caller, String name) {
+    Table renamed = new TableReads(subjects).get(ORDERS);
+    renamed.setTableName(name);
+    new AlterTable(subjects).alter(caller, ORDERS, renamed, Hints.NONE);
+  }
+
+  static TableKey key(String table) {
+    return TableKey.of(null, "sales", table);
+  }
+
+  private Partition append(String day) {
+    return new AddPartitions(subjects).append(ALICE, ORDERS, day(day), Hints.NONE);
+  }
+
+  private static PartitionAddress day(String value) {
+    return PartitionAddress.byValues(List.of(value));
+  }
+}
