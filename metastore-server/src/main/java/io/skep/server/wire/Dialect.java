@@ -22,7 +22,9 @@ record Dialect(boolean compact, boolean framed) {
       return Optional.of(new Dialect(first == COMPACT_MARK, false));
     }
     // What is left starts with a length: a frame's, or in old-style binary the method name's.
-    if (first < 0 || (first | opening[1] | opening[2] | opening[3]) == 0) {
+    if (first < 0
+        || ForeignProtocol.isTls(opening)
+        || (first | opening[1] | opening[2] | opening[3]) == 0) {
       return Optional.empty();
     }
     byte afterLength = opening[4];

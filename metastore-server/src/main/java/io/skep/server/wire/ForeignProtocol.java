@@ -31,7 +31,7 @@ record ForeignProtocol(String mismatch, ByteBuffer refusal) {
           """;
       return new ForeignProtocol("it speaks HTTP, and this is the Thrift port", ascii(response));
     }
-    if (opening[0] == TLS_HANDSHAKE && opening[1] == 3) {
+    if (isTls(opening)) {
       return new ForeignProtocol(
           "it speaks TLS, and this port is plain Thrift (metastore.use.SSL must be false)",
           ascii(""));
@@ -46,6 +46,10 @@ record ForeignProtocol(String mismatch, ByteBuffer refusal) {
         "its first bytes, %s, are not Thrift's binary or compact protocol"
             .formatted(HexFormat.ofDelimiter(" ").formatHex(opening)),
         ascii(""));
+  }
+
+  static boolean isTls(byte[] opening) {
+    return opening[0] == TLS_HANDSHAKE && opening[1] == 3;
   }
 
   private static ByteBuffer ascii(String text) {

@@ -80,13 +80,12 @@ final class Link implements Closeable {
    * Ends the output and discards the rest of the input. Closing a socket with unread input resets
    * it, and a client that is still sending would never see the error that was written.
    */
-  void hangUp() throws IOException {
+  void hangUp(byte[] scratch) throws IOException {
     channel.shutdownOutput();
-    byte[] discarded = new byte[MAX_READ];
     long deadline = System.nanoTime() + stallTimeout.toNanos();
     boolean open = true;
     while (open && System.nanoTime() - deadline < 0) {
-      open = awaitInput(LAST_WORDS) && poll(discarded, 0) >= 0;
+      open = awaitInput(LAST_WORDS) && poll(scratch, 0) >= 0;
     }
   }
 

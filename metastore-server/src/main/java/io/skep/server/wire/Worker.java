@@ -85,7 +85,7 @@ final class Worker implements Closeable {
         return true;
       }
       if (!serveCall(connection, link, inbox)) {
-        link.hangUp();
+        link.hangUp(requestBuffer);
         return false;
       }
       if (inbox.isEmpty() && (othersWaiting.getAsBoolean() || !link.awaitInput(LINGER))) {

@@ -159,7 +159,7 @@ class BadRequestTest extends WireTestBase {
   @ParameterizedTest
   @CsvSource({
     "474554202f20485454502f312e310d0a0d0a, HTTP, Skep's Thrift port",
-    "16030100c8010000c40303, TLS, ''",
+    "16030101800100017c0303, TLS, ''",
     "0100000006475353415049, SASL, metastore.sasl.enabled must be false",
     "5353482d322e300d0a, '53 53 48 2d 32', ''"
   })
