@@ -6,14 +6,19 @@ import io.skep.core.filter.FilterLexer.TokenType;
 import io.skep.core.filter.Literal.Kind;
 import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Names;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
 /** Reads the grammar in docs/filters.md. Keywords are not reserved: a key may be named date. */
 final class FilterParser {
-  static final int MAX_DEPTH = 1_000;
+  static final int MAX_PARENTHESES = 5_000;
+
+  /** The code that walks a filter recurses, and so does PostgreSQL. */
+  static final int MAX_HEIGHT = 100;
 
   private static final Map<String, Operator> OPERATORS =
       Map.of(
@@ -33,49 +38,61 @@ final class FilterParser {
     this.lexer = new FilterLexer(text);
   }
 
+  /** Keeps its own stack of open parentheses, so that their depth cannot exhaust the thread's. */
   Filter parse() {
-    Filter filter = disjunction(0);
-    if (peek(0).type() != TokenType.END) {
-      throw expected("AND, OR or the end");
+    Deque<Group> open = new ArrayDeque<>(List.of(new Group(false)));
+    while (true) {
+      openGroups(open);
+      open.element().add(new Group.Tree(test(), 0));
+      while (open.size() > 1 && accept(")")) {
+        Group.Tree closed = checked(open.pop().close());
+        open.element().add(closed);
+      }
+      if (accept("or")) {
+        open.element().endAlternative();
+      } else if (!accept("and")) {
+        break;
+      }
     }
-    return filter;
+    if (open.size() > 1 || peek(0).type() != TokenType.END) {
+      throw expected(open.size() > 1 ? "')'" : "AND, OR or the end");
+    }
+    return checked(open.pop().close()).filter();
   }
 
-  private Filter disjunction(int depth) {
-    List<Filter> alternatives = new ArrayList<>();
-    do {
-      List<Filter> terms = new ArrayList<>();
-      do {
-        terms.add(term(depth));
-      } while (accept("and"));
-      alternatives.add(Filter.all(terms));
-    } while (accept("or"));
-    return Filter.any(alternatives);
-  }
-
-  private Filter term(int depth) {
-    if (depth > MAX_DEPTH) {
-      throw FilterLexer.malformed(
-          peek(0).position(), "parentheses are nested more than " + MAX_DEPTH + " deep");
-    }
-    if (peek(0).is("not") && peek(1).is("(")) {
+  private void openGroups(Deque<Group> open) {
+    while ((peek(0).is("not") && peek(1).is("(")) || (peek(0).is("(") && !atParenthesisedKeys())) {
+      if (open.size() > MAX_PARENTHESES) {
+        throw FilterLexer.malformed(
+            peek(0).position(), "parentheses are nested more than " + MAX_PARENTHESES + " deep");
+      }
+      open.push(new Group(accept("not")));
       take();
-      return term(depth).negate();
     }
+  }
+
+  private boolean atParenthesisedKeys() {
+    return peek(2).is(")") || (peek(1).is("struct") && peek(2).is("("));
+  }
+
+  private Group.Tree checked(Group.Tree tree) {
+    if (tree.height() > MAX_HEIGHT) {
+      throw FilterLexer.malformed(
+          peek(0).position(), "AND and OR alternate more than " + MAX_HEIGHT + " levels deep");
+    }
+    return tree;
+  }
+
+  private Filter test() {
     if (!accept("(")) {
       return atLiteral() ? reversedComparison() : testOf(key());
     }
-    if (peek(0).is("struct") && peek(1).is("(")) {
+    if (peek(1).is("(")) {
       return structIn();
     }
-    if (peek(1).is(")")) {
-      String key = key();
-      take();
-      return testOf(key);
-    }
-    Filter inner = disjunction(depth + 1);
+    String key = key();
     expect(")");
-    return inner;
+    return testOf(key);
   }
 
   private Filter testOf(String key) {

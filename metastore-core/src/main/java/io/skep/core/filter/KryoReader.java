@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KryoReader {
   /** Objects within objects. Each level of an expression takes two. */
-  static final int MAX_DEPTH = 400;
+  static final int MAX_DEPTH = 200;
 
   /** Who wrote the stream. */
   enum Dialect {

@@ -76,11 +76,14 @@ class FilterParserTest {
 
   @Test
   void nestingIsLimited() {
-    int depth = FilterParser.MAX_DEPTH;
-    assertThat(FilterText.of(Filter.parse("(".repeat(depth) + "a = 1" + ")".repeat(depth))))
-        .isEqualTo("a=1");
-    assertRefused(() -> Filter.parse("(".repeat(1_000_000)), "nested more than 1000 deep");
-    assertRefused(() -> Filter.parse("not (".repeat(1_000_000)), "nested more than 1000 deep");
+    int depth = FilterParser.MAX_PARENTHESES;
+    Filter chain = Filter.parse("(".repeat(depth) + "a = 1" + " or a = 1)".repeat(depth));
+    assertThat(((Filter.Any) chain).terms()).hasSize(depth + 1);
+    assertRefused(
+        () -> Filter.parse("(".repeat(depth) + "a = 1" + " or a = 1) and a = 1".repeat(depth)),
+        "alternate more than 100 levels deep");
+    assertRefused(() -> Filter.parse("(".repeat(1_000_000)), "nested more than 5000 deep");
+    assertRefused(() -> Filter.parse("not (".repeat(1_000_000)), "nested more than 5000 deep");
   }
 
   @Property(seed = "1", tries = 3_000)

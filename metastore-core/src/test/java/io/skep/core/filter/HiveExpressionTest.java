@@ -134,7 +134,7 @@ class HiveExpressionTest {
     for (int level = 0; level < 100_000; level++) {
       stream.writeBytes(new byte[] {1, 1, 0, 1}); // One element: another list.
     }
-    assertRefused(() -> HiveExpression.read(stream.toByteArray()), "nested more than 400 deep");
+    assertRefused(() -> HiveExpression.read(stream.toByteArray()), "nested more than 200 deep");
   }
 
   @Test

@@ -144,12 +144,25 @@ class PartitionKeysTest {
   }
 
   @Test
+  void longListNeverGetsAGenericPlan() {
+    String filter = chain(200, " and ", i -> "s != 'other" + i + "'");
+    for (int round = 0; round < 12; round++) {
+      assertThat(large.where("n = 1 and " + filter)).hasSize(100);
+    }
+    String prepared = "SELECT statement FROM pg_prepared_statements";
+    List<String> statements =
+        postgres.autocommit(
+            transaction -> transaction.query(prepared).list(row -> row.getString("statement")));
+    assertThat(statements).noneMatch(statement -> statement.contains("sort_keys[2] <> ALL"));
+  }
+
+  @Test
   void deepestNestingRuns() {
     String opening =
-        chain(FilterParser.MAX_DEPTH, "", i -> i % 2 == 0 ? "k > 0 and (" : "k = 1 or (");
+        chain(FilterParser.MAX_HEIGHT, "", i -> i % 2 == 0 ? "k > 0 and (" : "k = 1 or (");
     assertThat(
             Fixture.of("int", "0", "1", "2", "3")
-                .where(opening + "k = 3" + ")".repeat(FilterParser.MAX_DEPTH)))
+                .where(opening + "k = 3" + ")".repeat(FilterParser.MAX_HEIGHT)))
         .containsExactly("1", "3");
   }
 
