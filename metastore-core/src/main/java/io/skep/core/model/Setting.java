@@ -119,7 +119,7 @@ public enum Setting {
       "hive.stats.fetch.kll"),
   DISTINCT_COUNT_TUNER(
       "metastore.stats.ndv.tuner",
-      Type.TEXT,
+      Type.FRACTION,
       "0.0",
       "Puts a distinct count over partitions between their greatest, at 0, and their sum, at 1."),
   DISTINCT_COUNT_BY_DENSITY(
@@ -154,6 +154,8 @@ public enum Setting {
     PATTERN,
     FLAG,
     NUMBER,
+    /** A number from 0 to 1. */
+    FRACTION,
     DURATION
   }
 

@@ -1,6 +1,5 @@
 package io.skep.core.statistics;
 
-import io.skep.core.model.Failure;
 import io.skep.core.model.Setting;
 import io.skep.core.model.Settings;
 import java.util.Comparator;
@@ -19,16 +18,10 @@ final class Aggregation {
    */
   record Options(boolean bitVectors, boolean histograms, double tuner, boolean density) {
     static Options of(Settings settings) {
-      String tuner = settings.text(Setting.DISTINCT_COUNT_TUNER).trim();
-      if (!tuner.matches("0?\\.\\d+|[01](\\.0*)?")) {
-        throw Failure.REFUSED.because(
-            "%s is %s, but must be a number from 0 to 1",
-            Setting.DISTINCT_COUNT_TUNER.key(), tuner);
-      }
       return new Options(
           settings.flag(Setting.FETCH_BIT_VECTORS),
           settings.flag(Setting.FETCH_HISTOGRAMS),
-          Double.parseDouble(tuner),
+          Double.parseDouble(settings.text(Setting.DISTINCT_COUNT_TUNER)),
           settings.flag(Setting.DISTINCT_COUNT_BY_DENSITY));
     }
   }

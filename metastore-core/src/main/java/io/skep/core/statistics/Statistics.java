@@ -31,6 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.hadoop.hive.metastore.api.AggrStats;
 import org.apache.hadoop.hive.metastore.api.ColumnStatistics;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
@@ -100,9 +101,9 @@ public final class Statistics {
       @Nullable List<String> columns,
       @Nullable String engine) {
     List<String> asked = columnNames(columns);
-    return postgres.snapshot(
-        transaction -> {
-          StoredTable table = tables.require(transaction, key, RowLock.NONE);
+    return read(
+        key,
+        (transaction, table) -> {
           List<String> names = storedNames(table, partitions);
           Map<String, Aggregation> byColumn = new HashMap<>();
           int[] columnsFound = new int[names.size()];
@@ -212,9 +213,7 @@ public final class Statistics {
   private Optional<ColumnStatistics> readTable(
       TableKey key, @Nullable List<String> columns, @Nullable String engine) {
     List<String> asked = columnNames(columns);
-    return postgres.snapshot(
-        transaction ->
-            readTable(transaction, tables.require(transaction, key, RowLock.NONE), asked, engine));
+    return read(key, (transaction, table) -> readTable(transaction, table, asked, engine));
   }
 
   private Optional<ColumnStatistics> readTable(
@@ -231,9 +230,9 @@ public final class Statistics {
       @Nullable List<String> columns,
       @Nullable String engine) {
     List<String> asked = columnNames(columns);
-    return postgres.snapshot(
-        transaction -> {
-          StoredTable table = tables.require(transaction, key, RowLock.NONE);
+    return read(
+        key,
+        (transaction, table) -> {
           List<String> names = storedNames(table, partitions);
           Rows rows = new Rows(table, engine);
           new StatisticsStore(transaction, table.id())
@@ -244,6 +243,11 @@ public final class Statistics {
           }
           return all;
         });
+  }
+
+  private <T> T read(TableKey key, BiFunction<Transaction, StoredTable, T> work) {
+    return postgres.snapshot(
+        transaction -> work.apply(transaction, tables.require(transaction, key, RowLock.NONE)));
   }
 
   private Wanted wanted(@Nullable String engine, Collection<String> columns) {

@@ -3,7 +3,6 @@ package io.skep.core.statistics;
 import static io.skep.core.statistics.Samples.longs;
 import static io.skep.core.statistics.Samples.withSketches;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skep.core.model.Setting;
 import io.skep.core.model.Settings;
@@ -46,8 +45,6 @@ class AggregationTest {
     assertThat(distinct(DEFAULTS.with(Setting.DISTINCT_COUNT_TUNER, "0.8"), parts)).isEqualTo(28);
     assertThat(distinct(DEFAULTS.with(Setting.DISTINCT_COUNT_BY_DENSITY, "true"), parts))
         .isEqualTo(25);
-    assertThatThrownBy(() -> distinct(DEFAULTS.with(Setting.DISTINCT_COUNT_TUNER, "2"), parts))
-        .hasMessageContaining("from 0 to 1");
   }
 
   @Test

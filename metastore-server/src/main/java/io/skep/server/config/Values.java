@@ -49,6 +49,7 @@ final class Values {
     return switch (setting.type()) {
       case TEXT, SECRET -> Optional.empty();
       case FLAG -> unless(value.matches("(?i)true|false"), "true or false");
+      case FRACTION -> unless(value.matches("0?\\.\\d+|[01](\\.0*)?"), "a number from 0 to 1");
       case PATTERN -> unless(isPattern(value), "a regular expression");
       case DURATION ->
           unless(isDuration(setting, value), "a positive duration, such as 300s, 5m, 12h or 7d");
