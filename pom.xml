@@ -29,6 +29,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flyway.version>13.13.0</flyway.version>
+    <!-- The last release that runs on JDK 17. -->
+    <google-java-format.version>1.28.0</google-java-format.version>
     <hadoop.version>3.5.0</hadoop.version>
     <hive.version>4.1.0</hive.version>
   </properties>
@@ -241,6 +243,15 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>jdk-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
     <!-- Formatter, linter and type checker. On unless -Dquick is given. -->
     <profile>
       <id>checks</id>
@@ -288,7 +299,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${google-java-format.version}</version>
                 </googleJavaFormat>
                 <removeUnusedImports/>
               </java>
