@@ -25,7 +25,6 @@ import java.util.UUID;
 /** One replica's services, wired together. It keeps no state that another replica would need. */
 public final class Metastore implements AutoCloseable {
   private final Subjects subjects;
-  private final Statistics statistics;
   private final Housekeeping housekeeping = new Housekeeping();
 
   /** The caller keeps the pool, and closes it after this. */
@@ -34,7 +33,6 @@ public final class Metastore implements AutoCloseable {
     Databases databases = new Databases(postgres);
     Tables tables = new Tables();
     Partitions partitions = new Partitions(settings);
-    this.statistics = new Statistics(postgres, settings, tables, partitions, events);
     this.subjects =
         new Subjects(
             settings,
@@ -51,6 +49,7 @@ public final class Metastore implements AutoCloseable {
             new Roles(postgres, settings),
             new Privileges(postgres, databases, tables, partitions),
             new Locks(postgres, settings),
+            new Statistics(postgres, settings, tables, partitions, events),
             new StoredStatistics());
   }
 
@@ -70,10 +69,6 @@ public final class Metastore implements AutoCloseable {
 
   public Subjects subjects() {
     return subjects;
-  }
-
-  public Statistics statistics() {
-    return statistics;
   }
 
   public UUID uuid() {

@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.ColumnStatistics;
 import org.apache.hadoop.hive.metastore.api.Partition;
 
 /** Adds partitions, with their directories. */
@@ -128,9 +129,23 @@ public final class AddPartitions {
       subjects.partitions().update(transaction, table, counted);
     }
 
-    List<Partition> result = added.stream().map(one -> one.toThrift(table.key())).toList();
+    List<Partition> result = toThrift(table, added);
     subjects.events().record(transaction, caller, Event.addPartitions(table.definition(), result));
-    return result;
+
+    Map<String, ColumnStatistics> attached = new HashMap<>();
+    for (int i = 0; i < wanted.size(); i++) {
+      if (request.getParts().get(i).isSetColStats()) {
+        attached.put(wanted.get(i).name(), request.getParts().get(i).getColStats());
+      }
+    }
+    return attached.isEmpty()
+        ? result
+        : toThrift(
+            table, subjects.statistics().saveAttached(transaction, caller, table, added, attached));
+  }
+
+  private static List<Partition> toThrift(StoredTable table, List<StoredPartition> partitions) {
+    return partitions.stream().map(partition -> partition.toThrift(table.key())).toList();
   }
 
   /** Checks a new partition, and gives it its time, location and inherited parameters. */

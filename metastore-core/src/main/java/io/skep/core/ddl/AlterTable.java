@@ -104,7 +104,10 @@ public final class AlterTable {
     checkColumns(transaction, caller, before, after, hints);
     after.setCreateTime(before.definition().getCreateTime());
     HiveTime.stampDdlTime(after.getParameters());
-    if (!after.getSd().isSetLocation() && !TableKinds.isView(after)) {
+    if (!after.getSd().isSetLocation() && !TableKinds.isView(after) && before.location() != null) {
+      if (destination.isEmpty()) {
+        throw Failure.REFUSED.because("The new definition of %s has no location", key);
+      }
       after.getSd().setLocation(before.location());
     }
     if (destination.isPresent()) {

@@ -88,6 +88,7 @@ public final class CreateTable {
     events.add(Event.createTable(subjects.materializedViews().describe(transaction, stored)));
     events.addAll(constraintEvents);
     subjects.events().record(transaction, caller, events);
+    subjects.statistics().saveAttached(transaction, caller, stored, sent.getColStats());
   }
 
   /** Comes after the insert, so that the loser of a race for the name never touches a file. */

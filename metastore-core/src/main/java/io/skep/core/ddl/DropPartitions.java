@@ -125,7 +125,7 @@ public final class DropPartitions {
     Set<String> names = Set.copyOf(request.getParts().getNames());
     List<StoredPartition> found =
         subjects.partitions().list(transaction, table, Selection.named(names), RowLock.EXCLUSIVE);
-    if (found.size() < names.size() && !request.isIfExists()) {
+    if (found.size() < names.size() && !mayBeMissing(request)) {
       throw someMissing(table);
     }
     return found;
@@ -139,7 +139,7 @@ public final class DropPartitions {
     Map<String, StoredPartition> found = new LinkedHashMap<>();
     for (DropPartitionsExpr expression : request.getParts().getExprs()) {
       List<StoredPartition> matches = lockMatching(transaction, table, expression);
-      if (matches.isEmpty() && !request.isIfExists()) {
+      if (matches.isEmpty() && !mayBeMissing(request)) {
         throw someMissing(table);
       }
       for (StoredPartition partition : matches) {
@@ -172,6 +172,11 @@ public final class DropPartitions {
       throw Failure.REFUSED.because(
           "Cannot drop %s without the other partitions in its archive", partition.name());
     }
+  }
+
+  /** Stock ignores the field's default, which is true. */
+  private static boolean mayBeMissing(DropPartitionsRequest request) {
+    return request.isSetIfExists() && request.isIfExists();
   }
 
   private static boolean isArchived(StoredPartition partition) {

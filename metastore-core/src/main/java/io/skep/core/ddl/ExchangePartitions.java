@@ -77,7 +77,11 @@ public final class ExchangePartitions {
     List<StoredPartition> arriving = new ArrayList<>();
     for (StoredPartition partition : leaving) {
       String target = Locations.child(home, partition.name());
-      if (partition.location() == null || moves.put(partition.location(), target) != null) {
+      String location = partition.location();
+      if (location == null
+          || DropPartitions.deletableDirectory(source, partition).isEmpty()
+          || moves.put(location, target) != null
+          || !subjects.warehouse().exists(caller, location)) {
         throw Failure.REFUSED.because("%s has no directory of its own to move", partition.name());
       }
       arriving.add(partition.withLocation(target));

@@ -13,10 +13,12 @@ import io.skep.core.table.StoredTable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.hadoop.hive.metastore.api.ColumnStatistics;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.PrincipalPrivilegeSet;
@@ -73,6 +75,22 @@ public final class PartitionReads {
             });
   }
 
+  /** As in stock, the plain listing of a table that does not exist is empty. */
+  public void allNames(TableKey key, int limit, Consumer<String> sink) {
+    subjects
+        .postgres()
+        .scan(
+            transaction ->
+                subjects
+                    .tables()
+                    .find(transaction, key, RowLock.NONE)
+                    .ifPresent(
+                        table ->
+                            subjects
+                                .partitions()
+                                .names(transaction, table, Selection.all().limit(limit), sink)));
+  }
+
   public void names(TableKey key, Selection selection, Consumer<String> sink) {
     subjects
         .postgres()
@@ -103,7 +121,8 @@ public final class PartitionReads {
         .postgres()
         .scan(
             transaction -> {
-              StoredTable table = table(transaction, key);
+              StoredTable table =
+                  subjects.tables().require(transaction, key, RowLock.NONE, Failure.REFUSED);
               List<Integer> wanted = positions(table, query.keys());
               List<Selection.Order> order =
                   positions(table, query.order().isEmpty() ? query.keys() : query.order()).stream()
@@ -147,6 +166,12 @@ public final class PartitionReads {
             ? subjects.privileges().ofPartitions(transaction, table, detail.user(), detail.groups())
             : null;
     return batch -> {
+      Map<Long, ColumnStatistics> statistics =
+          detail.statisticsEngine() == null
+              ? Map.of()
+              : subjects
+                  .statistics()
+                  .ofPartitions(transaction, table, batch, detail.statisticsEngine());
       List<Partition> described = new ArrayList<>(batch.size());
       for (StoredPartition stored : batch) {
         Partition partition = stored.toThrift(table.key());
@@ -157,6 +182,7 @@ public final class PartitionReads {
         if (privileges != null) {
           partition.setPrivileges(privileges.apply(stored.id()));
         }
+        partition.setColStats(statistics.get(stored.id()));
         described.add(partition);
       }
       return described;

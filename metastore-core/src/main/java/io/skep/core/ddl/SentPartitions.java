@@ -58,7 +58,7 @@ final class SentPartitions {
       } else if (!TableKinds.isView(table.definition())) {
         throw Failure.REFUSED.because("The partition %s has no storage descriptor", name);
       }
-      partitions.add(stored(name, partition, storage));
+      partitions.add(stored(table, name, partition, storage));
     }
     return partitions;
   }
@@ -77,7 +77,8 @@ final class SentPartitions {
         .ifPresent(pattern -> values.forEach(pattern::check));
   }
 
-  private StoredPartition stored(String name, Partition sent, @Nullable StorageDescriptor storage) {
+  private StoredPartition stored(
+      StoredTable table, String name, Partition sent, @Nullable StorageDescriptor storage) {
     Map<String, String> parameters =
         sent.isSetParameters() ? new HashMap<>(sent.getParameters()) : new HashMap<>();
     HiveTime.stampDdlTime(parameters);
@@ -86,16 +87,24 @@ final class SentPartitions {
         name,
         sent.getValues(),
         storage,
-        storage == null ? null : locations.qualify(sent.getSd().getLocation()),
+        storage == null ? null : location(table, sent.getSd().getLocation()),
         sent.getCreateTime(),
         sent.getLastAccessTime(),
         parameters);
   }
 
+  /** As in Hive's SQL, a partition's relative location starts from its table's directory. */
+  private @Nullable String location(StoredTable table, @Nullable String sent) {
+    String home = table.location();
+    boolean relative =
+        sent != null && !sent.isBlank() && !sent.startsWith("/") && !sent.contains(":");
+    return locations.qualify(relative && home != null ? home + "/" + sent : sent);
+  }
+
   private static StorageDescriptor canonical(
       StoredTable table, StorageDescriptor sent, boolean tableColumns) {
     StorageDescriptor storage = StorageDescriptors.canonical(sent);
-    if (tableColumns && storage.getCols().isEmpty()) {
+    if (tableColumns && storage.getColsSize() == 0) {
       storage.setCols(table.dataColumns());
     }
     return storage;

@@ -11,6 +11,7 @@ import io.skep.core.partition.Partitions;
 import io.skep.core.privilege.Privileges;
 import io.skep.core.privilege.Roles;
 import io.skep.core.sql.Postgres;
+import io.skep.core.statistics.Statistics;
 import io.skep.core.statistics.StoredStatistics;
 import io.skep.core.table.MaterializedViews;
 import io.skep.core.table.Tables;
@@ -32,4 +33,5 @@ public record Subjects(
     Roles roles,
     Privileges privileges,
     Locks locks,
+    Statistics statistics,
     StoredStatistics storedStatistics) {}

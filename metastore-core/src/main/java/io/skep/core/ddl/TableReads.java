@@ -6,6 +6,7 @@ import io.skep.core.sql.Transaction;
 import io.skep.core.table.StoredTable;
 import io.skep.core.table.TableKinds;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one table as clients see it. The result is shared, and must not be changed. */
 public final class TableReads {
@@ -25,6 +26,22 @@ public final class TableReads {
                 transaction ->
                     subjects.materializedViews().describe(transaction, find(transaction, key)))
         : table;
+  }
+
+  /** The table with the column statistics that one engine wrote, if there are any. */
+  public Table getWithStatistics(TableKey key, @Nullable String engine) {
+    return subjects
+        .postgres()
+        .snapshot(
+            transaction -> {
+              StoredTable stored = find(transaction, key);
+              Table table = subjects.materializedViews().describe(transaction, stored).deepCopy();
+              subjects
+                  .statistics()
+                  .ofTable(transaction, stored, engine)
+                  .ifPresent(table::setColStats);
+              return table;
+            });
   }
 
   private StoredTable find(Transaction transaction, TableKey key) {

@@ -49,7 +49,8 @@ public final class TruncateTable {
       TableKey key,
       @Nullable List<String> partitionNames,
       Hints hints) {
-    StoredTable table = subjects.tables().require(transaction, key, RowLock.EXCLUSIVE);
+    StoredTable table =
+        subjects.tables().require(transaction, key, RowLock.EXCLUSIVE, Failure.INVALID_OBJECT);
     if (TableKinds.isView(table.definition())) {
       throw Failure.REFUSED.because("%s is a view, and cannot be truncated", key);
     }

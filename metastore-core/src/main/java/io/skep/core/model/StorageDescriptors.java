@@ -22,7 +22,8 @@ public final class StorageDescriptors {
 
   /**
    * A deep copy as stock would return it, since clients rely on that: column names in lower case,
-   * and empty collections for missing ones. Maps are sorted, so that equal values encode alike.
+   * and empty collections for missing ones, other than the columns. Maps are sorted, so that equal
+   * values encode alike.
    */
   public static StorageDescriptor canonical(@Nullable StorageDescriptor sent) {
     if (sent == null) {
@@ -32,7 +33,7 @@ public final class StorageDescriptors {
       throw Failure.REFUSED.because("The storage descriptor has no SerDe information");
     }
     StorageDescriptor storage = withLocation(sent, sent.getLocation());
-    storage.setCols(canonicalColumns(sent.getCols()));
+    storage.setCols(sent.isSetCols() ? canonicalColumns(sent.getCols()) : null);
     storage.setBucketCols(new ArrayList<>(requireNonNullElse(sent.getBucketCols(), List.of())));
     storage.setSortCols(new ArrayList<>());
     for (Order order : requireNonNullElse(sent.getSortCols(), List.<Order>of())) {

@@ -149,7 +149,7 @@ public final class Partitions {
         transaction,
         table.id(),
         old -> {
-          replaced.accept(old.getCols());
+          replaced.accept(old.isSetCols() ? old.getCols() : List.of());
           StorageDescriptor changed = StorageDescriptors.withLocation(old, old.getLocation());
           changed.setCols(columns);
           return changed;

@@ -46,7 +46,7 @@ public final class Selection {
 
   /** By the values of the leading keys, where an empty value matches any. */
   public static Selection matching(@Nullable List<String> partialValues) {
-    if (partialValues == null) {
+    if (partialValues == null || partialValues.isEmpty()) {
       throw Failure.REFUSED.because("The partition values are missing");
     }
     return new Selection(keys -> keys.matching(partialValues), true, List.of(), -1);

@@ -28,7 +28,7 @@ public record StoredPartition(
     Map<String, String> parameters) {
 
   public List<FieldSchema> columns() {
-    return storage == null ? List.of() : storage.getCols();
+    return storage == null || !storage.isSetCols() ? List.of() : storage.getCols();
   }
 
   public StoredPartition withId(long newId) {

@@ -10,6 +10,7 @@ import io.skep.core.sql.Postgres;
 import io.skep.core.sql.Row;
 import io.skep.core.sql.RowLock;
 import io.skep.core.sql.SqlFragment;
+import io.skep.core.sql.Transaction;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -61,16 +62,13 @@ public final class TableListings {
       @Nullable List<String> names,
       NamePattern pattern,
       Consumer<? super Table> sink) {
-    SqlFragment where =
-        TableStore.in(database)
-            .and(pattern.matches("t.name"))
-            .and(names == null ? SqlFragment.TRUE : named(names));
+    SqlFragment wanted =
+        pattern.matches("t.name").and(names == null ? SqlFragment.TRUE : named(names));
     postgres.scan(
         transaction -> {
-          databases.require(transaction, database, RowLock.NONE, Failure.UNKNOWN_DATABASE);
           TableStore.load(
               transaction,
-              where,
+              scope(transaction, database).and(wanted),
               table -> sink.accept(materializedViews.describe(transaction, table)));
         });
   }
@@ -100,6 +98,18 @@ public final class TableListings {
                         .formatted(TableStore.FROM, where.sql()))
                 .bind(where)
                 .forEach(row -> summary(catalog, row), sink));
+  }
+
+  /**
+   * Stock reads the database's name as a pattern here. A database of that very name comes first.
+   */
+  private SqlFragment scope(Transaction transaction, DatabaseKey database) {
+    if (database.name().contains("*")
+        && databases.find(transaction, database, RowLock.NONE).isEmpty()) {
+      return inCatalog(database.catalog()).and(NamePattern.of(database.name()).matches("d.name"));
+    }
+    databases.require(transaction, database, RowLock.NONE, Failure.UNKNOWN_DATABASE);
+    return TableStore.in(database);
   }
 
   private List<String> names(DatabaseKey database, SqlFragment condition, int limit) {

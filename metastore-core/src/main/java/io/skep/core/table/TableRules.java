@@ -48,6 +48,9 @@ public final class TableRules {
             sent.getViewOriginalText(),
             sent.getViewExpandedText(),
             sent.getTableType());
+    if (!table.getSd().isSetCols()) {
+      throw Failure.REFUSED.because("Table %s has no list of columns", key);
+    }
     table.setCatName(key.catalog());
     table.setOwnerType(requireNonNullElse(sent.getOwnerType(), PrincipalType.USER));
     table.setRewriteEnabled(sent.isRewriteEnabled());

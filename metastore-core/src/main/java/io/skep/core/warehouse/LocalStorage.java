@@ -20,6 +20,7 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -164,10 +165,12 @@ final class LocalStorage implements Storage {
     if (!Files.exists(path)) {
       return true;
     }
-    if (caller.user().isEmpty()) {
-      return Files.isWritable(path);
-    }
     PosixFileAttributes attributes = Files.readAttributes(path, PosixFileAttributes.class);
+    if (caller.user().isEmpty()) {
+      // Root may write anywhere, but a directory that is marked read-only is meant to stay so.
+      return Files.isWritable(path)
+          && PosixFilePermissions.toString(attributes.permissions()).contains("w");
+    }
     PosixFilePermission needed = PosixFilePermission.OTHERS_WRITE;
     if (attributes.owner().getName().equals(caller.claimedUser())) {
       needed = PosixFilePermission.OWNER_WRITE;

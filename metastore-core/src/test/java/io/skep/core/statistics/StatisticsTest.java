@@ -86,7 +86,7 @@ class StatisticsTest {
         new Metastore(postgres, Settings.DEFAULTS.with(Setting.WAREHOUSE, "file:" + warehouse));
     subjects = metastore.subjects();
     new CatalogDdl(subjects).createDefaults();
-    statistics = metastore.statistics();
+    statistics = metastore.subjects().statistics();
     updates = statistics.updates();
   }
 

@@ -86,7 +86,9 @@ final class DatabaseHandler {
         drop_catalog_args.class,
         (session, args) -> {
           DropCatalogRequest request = required(args.getCatName());
-          catalogDdl.drop(session.caller(), request.getName(), request.isIfExists());
+          // The field defaults to true, but older clients do not send it and expect a failure.
+          boolean ifExists = request.isSetIfExists() && request.isIfExists();
+          catalogDdl.drop(session.caller(), request.getName(), ifExists);
         });
   }
 

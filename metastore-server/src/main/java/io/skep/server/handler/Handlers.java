@@ -30,7 +30,7 @@ public final class Handlers {
     new PrivilegeHandler(subjects.privileges()).register(table);
     new LockHandler(subjects.locks()).register(table);
     new EventHandler(subjects.events(), new FiredEvents(subjects)).register(table);
-    new StatisticsHandler(metastore.statistics()).register(table);
+    new StatisticsHandler(subjects.statistics()).register(table);
     new UnservedHandler().register(table);
     return table;
   }

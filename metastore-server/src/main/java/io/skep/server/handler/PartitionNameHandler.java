@@ -59,16 +59,15 @@ final class PartitionNameHandler {
         fetch_partition_names_req_args.class,
         (session, args) -> {
           PartitionsRequest request = required(args.getPartitionReq());
-          return names(
+          return allNames(
               TableKey.of(request.getCatName(), request.getDbName(), request.getTblName()),
-              Selection.all().limit(request.getMaxParts()));
+              request.getMaxParts());
         });
     table.serve(
         get_partition_names_args.class,
         (session, args) ->
-            names(
-                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()),
-                Selection.all().limit(args.getMax_parts())));
+            allNames(
+                TableKey.fromPrefixed(args.getDb_name(), args.getTbl_name()), args.getMax_parts()));
     table.serve(
         get_partition_names_ps_req_args.class,
         (session, args) -> {
@@ -94,6 +93,10 @@ final class PartitionNameHandler {
           ExpressionRequest request = ExpressionRequest.of(args.getReq());
           return names(request.table(), request.selection());
         });
+  }
+
+  private Streamed allNames(TableKey key, int limit) {
+    return Streamed.strings(sink -> partitions.allNames(key, limit, sink));
   }
 
   private Streamed names(TableKey key, Selection selection) {

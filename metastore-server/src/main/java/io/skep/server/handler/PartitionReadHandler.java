@@ -195,9 +195,9 @@ final class PartitionReadHandler {
         });
   }
 
-  /** These calls take no values at all to mean every partition. */
+  /** These calls take a missing list of values to mean every partition. */
   private static Selection matching(@Nullable List<String> values) {
-    return values == null || values.isEmpty() ? Selection.all() : Selection.matching(values);
+    return values == null ? Selection.all() : Selection.matching(values);
   }
 
   /** Every response struct has its partitions in field 1. */

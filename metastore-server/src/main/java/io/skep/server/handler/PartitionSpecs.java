@@ -2,7 +2,6 @@ package io.skep.server.handler;
 
 import io.skep.core.model.Failure;
 import io.skep.core.model.StorageDescriptors;
-import io.skep.core.model.TableKey;
 import io.skep.core.partition.DistinctDescriptors;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,22 +21,12 @@ final class PartitionSpecs {
   static List<Partition> expand(List<PartitionSpec> specs) {
     List<Partition> partitions = new ArrayList<>();
     for (PartitionSpec spec : specs) {
-      int first = partitions.size();
-      if (spec.isSetSharedSDPartitionSpec()) {
-        expandShared(spec, partitions);
-      } else if (spec.isSetPartitionList() && spec.getPartitionList().isSetPartitions()) {
+      if (spec.isSetPartitionList() && spec.getPartitionList().isSetPartitions()) {
         partitions.addAll(spec.getPartitionList().getPartitions());
+      } else if (spec.isSetSharedSDPartitionSpec()) {
+        expandShared(spec, partitions);
       } else {
         throw Failure.REFUSED.because("A partition spec has no list of partitions");
-      }
-      TableKey owner = TableKey.of(spec.getCatName(), spec.getDbName(), spec.getTableName());
-      for (Partition partition : partitions.subList(first, partitions.size())) {
-        if (!owner.equals(
-            TableKey.of(owner.catalog(), partition.getDbName(), partition.getTableName()))) {
-          throw Failure.REFUSED.because(
-              "A partition in the spec of %s belongs to another table", owner);
-        }
-        partition.setCatName(owner.catalog());
       }
     }
     return partitions;
@@ -97,9 +86,12 @@ final class PartitionSpecs {
     }
     String root = shared.getSd().getLocation();
     for (PartitionWithoutSD member : shared.getPartitions()) {
+      if (root == null && member.isSetRelativePath()) {
+        throw Failure.REFUSED.because(
+            "The relative path %s has no location to start from", member.getRelativePath());
+      }
       // As in Hive, the two parts are joined with nothing between them.
-      String location =
-          root == null || !member.isSetRelativePath() ? null : root + member.getRelativePath();
+      String location = member.isSetRelativePath() ? root + member.getRelativePath() : null;
       partitions.add(
           new Partition(
               member.getValues(),

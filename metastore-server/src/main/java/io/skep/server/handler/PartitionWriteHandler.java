@@ -26,6 +26,7 @@ import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsResult;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.PartitionSpec;
 import org.apache.hadoop.hive.metastore.api.RenamePartitionRequest;
 import org.apache.hadoop.hive.metastore.api.RenamePartitionResponse;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.add_partition_args;
@@ -87,8 +88,7 @@ final class PartitionWriteHandler {
         (session, args) -> add(session, required(args.getNew_parts()), null).size());
     table.serve(
         add_partitions_pspec_args.class,
-        (session, args) ->
-            add(session, PartitionSpecs.expand(required(args.getNew_parts())), null).size());
+        (session, args) -> addSpecs(session, required(args.getNew_parts())));
     table.serve(
         add_partition_args.class,
         (session, args) -> add(session, List.of(required(args.getNew_part())), null).get(0));
@@ -307,6 +307,18 @@ final class PartitionWriteHandler {
       result.setPartitions(added);
     }
     return result;
+  }
+
+  private int addSpecs(Session session, List<PartitionSpec> specs) {
+    if (specs.isEmpty()) {
+      return 0;
+    }
+    PartitionSpec first = specs.get(0);
+    AddPartitionsRequest request =
+        new AddPartitionsRequest(
+            first.getDbName(), first.getTableName(), PartitionSpecs.expand(specs), false);
+    request.setCatName(first.getCatName());
+    return addPartitions.add(session.caller(), request).size();
   }
 
   /** The old forms take their table from the first partition. */

@@ -20,6 +20,8 @@ import io.skep.server.wire.DispatchTable;
 import io.skep.server.wire.Streamed;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.apache.hadoop.hive.metastore.api.ExtendedTableInfo;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.GetFieldsRequest;
@@ -68,6 +70,9 @@ final class TableReadHandler {
   /** Skep has no transactional tables, so every client may read and write every table. */
   private static final int READ_WRITE = hive_metastoreConstants.ACCESSTYPE_READWRITE;
 
+  private static final Pattern COLLECTION_FIELD =
+      Pattern.compile("[cC]ols|parameters|skewedInfo|partitionKeys");
+
   private final TableReads tables;
   private final TableListings listings;
 
@@ -93,7 +98,10 @@ final class TableReadHandler {
           GetTableRequest request = required(args.getReq());
           TableKey key =
               TableKey.of(request.getCatName(), request.getDbName(), request.getTblName());
-          return new GetTableResult(tables.get(key));
+          return new GetTableResult(
+              request.isGetColumnStats()
+                  ? tables.getWithStatistics(key, request.getEngine())
+                  : tables.get(key));
         });
     table.serveGetTableObjectsByName(
         (session, database, names) -> {
@@ -211,7 +219,7 @@ final class TableReadHandler {
         && (spec.isSetIncludeParamKeyPattern() || spec.isSetExcludeParamKeyPattern())) {
       throw Failure.INVALID_OPERATION.because("Parameter key patterns need a list of fields");
     }
-    Projection<Table> projection = Projection.of(Table.class, spec.getFieldList());
+    UnaryOperator<Table> projection = projection(spec.getFieldList());
     ParameterKeys keys =
         ParameterKeys.of(spec.getIncludeParamKeyPattern(), spec.getExcludeParamKeyPattern());
     return Streamed.structs(
@@ -227,6 +235,16 @@ final class TableReadHandler {
                   }
                   sink.accept(projected);
                 }));
+  }
+
+  /** Stock answers with whole tables once any list or map is asked for, and clients count on it. */
+  private static UnaryOperator<Table> projection(@Nullable List<String> fields) {
+    Projection<Table> projection = Projection.of(Table.class, fields);
+    return fields == null
+            || fields.isEmpty()
+            || fields.stream().anyMatch(COLLECTION_FIELD.asPredicate())
+        ? Table::deepCopy
+        : projection;
   }
 
   private List<ExtendedTableInfo> extended(GetTablesExtRequest request) {
@@ -260,9 +278,10 @@ final class TableReadHandler {
   }
 
   private static DatabaseKey namedDatabase(@Nullable String catalog, @Nullable String name) {
-    String sent = PrefixedName.parse(catalog, name).name();
-    if (sent == null || sent.isEmpty()) {
-      throw Failure.UNKNOWN_DATABASE.because("The database name is missing");
+    PrefixedName parsed = PrefixedName.parse(catalog, name);
+    String sent = parsed.name();
+    if (sent == null || sent.isEmpty() || parsed.catalog().isEmpty()) {
+      throw Failure.UNKNOWN_DATABASE.because("The database or catalog name is missing");
     }
     return DatabaseKey.of(catalog, name);
   }
