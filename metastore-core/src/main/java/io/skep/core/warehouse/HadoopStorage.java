@@ -21,6 +21,7 @@ import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.Trash;
 import org.apache.hadoop.fs.permission.FsAction;
+import org.apache.hadoop.fs.s3a.AWSBadRequestException;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.hdfs.protocol.QuotaExceededException;
@@ -44,6 +45,7 @@ final class HadoopStorage implements Storage {
       List.of(
           AccessControlException.class,
           AccessDeniedException.class,
+          AWSBadRequestException.class,
           FileAlreadyExistsException.class,
           java.nio.file.FileAlreadyExistsException.class,
           FileNotFoundException.class,

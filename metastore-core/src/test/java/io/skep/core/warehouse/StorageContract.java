@@ -111,6 +111,32 @@ abstract class StorageContract extends WarehouseFixture {
   }
 
   @Test
+  void emptyDirectoriesMoveTooAndGoToTheTrash() {
+    restart(directory.settingsWith("fs.trash.interval", "60"));
+    directory.put("a/p=1/data", "a/p=3/data");
+    change(files -> files.create(all("a/p=2", "empty")));
+
+    change(files -> files.move(Map.of(at("a"), at("b"), at("empty"), at("void"))));
+    assertThat(directory.leaves()).containsExactly("b/p=1/data", "b/p=2/", "b/p=3/data", "void/");
+
+    change(files -> files.delete(all("b", "void"), false));
+    assertThat(directory.leaves()).isEmpty();
+    assertThat(directory.trashed(home()))
+        .containsExactly("b/p=1/data", "b/p=2/", "b/p=3/data", "void/");
+  }
+
+  @Test
+  void failedTransactionMovesEmptyDirectoriesBack() {
+    directory.put("a/p=1/data");
+    change(files -> files.create(all("a/p=2", "empty")));
+
+    changeAndFail(files -> files.move(Map.of(at("a"), at("b"), at("empty"), at("void"))));
+
+    assertThat(directory.leaves()).containsExactly("a/p=1/data", "a/p=2/", "empty/");
+    assertThat(pendingIntents()).isZero();
+  }
+
+  @Test
   void impossibleMoveChangesNothing() {
     directory.put("a/1", "b/2", "taken/3");
 
