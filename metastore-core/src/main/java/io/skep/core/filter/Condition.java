@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -23,9 +22,6 @@ record Condition(String sql, List<Parameter> parameters) {
 
   /** A few alternatives are left as they are, for the planner to give each its index scan. */
   private static final int FOLD_FROM = 16;
-
-  private static final int LONG_ARRAY = 100;
-  private static final AtomicLong LONG_CONDITIONS = new AtomicLong();
 
   /** What one question mark is bound to. */
   sealed interface Parameter {}
@@ -70,14 +66,8 @@ record Condition(String sql, List<Parameter> parameters) {
           "The filter has more than %d conditions, counting those of one shape once",
           MAX_PARAMETERS);
     }
-    // A statement that recurs gets a generic plan, which walks an array for each row where a plan
-    // for these values hashes it. So the text of one with a long array is made never to recur.
-    boolean hasLongArray =
-        parameters.stream()
-            .anyMatch(one -> one instanceof Texts texts && texts.values().size() > LONG_ARRAY);
     return new SqlFragment(
-        hasLongArray ? sql + " /* " + LONG_CONDITIONS.incrementAndGet() + " */" : sql,
-        query -> parameters.forEach(parameter -> bind(query, parameter)));
+        sql.toString(), query -> parameters.forEach(parameter -> bind(query, parameter)));
   }
 
   private static void bind(Query query, Parameter parameter) {

@@ -22,22 +22,20 @@ final class PartitionStore {
   }
 
   Query select(String columns, Selection selection, RowLock lock) {
-    SqlFragment where = selection.condition(tableId, keys);
+    SqlFragment from = selection.from(tableId, keys);
     return transaction
         .query(
-            "SELECT %s FROM skep.partitions p WHERE %s ORDER BY %s LIMIT ?%s"
-                .formatted(columns, where.sql(), selection.ordering(keys), lock.of("p")))
-        .bind(where)
+            "SELECT %s FROM %s ORDER BY %s LIMIT ?%s"
+                .formatted(columns, from.sql(), selection.ordering(keys), lock.of("p")))
+        .bind(from)
         .bindLimit(selection.limit());
   }
 
   long count(Selection selection) {
-    SqlFragment where = selection.condition(tableId, keys);
+    SqlFragment from = selection.from(tableId, keys);
     return transaction
-        .query(
-            "SELECT count(*) FROM (SELECT FROM skep.partitions p WHERE %s LIMIT ?) selected"
-                .formatted(where.sql()))
-        .bind(where)
+        .query("SELECT count(*) FROM (SELECT FROM %s LIMIT ?) selected".formatted(from.sql()))
+        .bind(from)
         .bindLimit(selection.limit())
         .one(row -> row.getLong("count"));
   }
@@ -87,9 +85,16 @@ final class PartitionStore {
     bind(update, rows).bindTextArray(names).bind(tableId).update();
   }
 
+  /** The caller has locked the rows, so their addresses hold. */
   void delete(List<String> names) {
     transaction
-        .query("DELETE FROM skep.partitions WHERE table_id = ? AND name = ANY (?)")
+        .query(
+            """
+            DELETE FROM skep.partitions
+            WHERE ctid = ANY (ARRAY(
+              SELECT (SELECT ctid FROM skep.partitions WHERE table_id = ? AND name = doomed)
+              FROM unnest(?) AS doomed))
+            """)
         .bind(tableId)
         .bindTextArray(names)
         .update();

@@ -9,12 +9,15 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One statement. Bind its parameters in order, then run it once. */
 public final class Query {
   private static final int BATCH_ROWS = 2_000;
+  private static final int LONG_ARRAY = 100;
+  private static final AtomicLong ONE_OFFS = new AtomicLong();
 
   /** Reads a value from a row. */
   @FunctionalInterface
@@ -30,6 +33,7 @@ public final class Query {
   private final Transaction transaction;
   private final String sql;
   private final List<Parameter> parameters = new ArrayList<>();
+  private boolean hasLongArray;
 
   Query(Transaction transaction, String sql) {
     this.transaction = transaction;
@@ -184,14 +188,25 @@ public final class Query {
 
   private PreparedStatement prepare() throws SQLException {
     // Should a setter fail, the pool closes the statement when the connection returns to it.
-    PreparedStatement statement = transaction.connection().prepareStatement(sql);
+    PreparedStatement statement = transaction.connection().prepareStatement(text());
     for (int i = 0; i < parameters.size(); i++) {
       parameters.get(i).set(statement, i + 1);
     }
     return statement;
   }
 
+  /**
+   * A statement that recurs gets a generic plan, which walks a whole array for each row that it
+   * tests, where a plan for these very values hashes it. So such a text is made never to recur.
+   */
+  private String text() {
+    return hasLongArray && (sql.contains("ANY (?") || sql.contains("ALL (?"))
+        ? sql + " /* " + ONE_OFFS.incrementAndGet() + " */"
+        : sql;
+  }
+
   private Query bindArray(String type, Object[] elements) {
+    hasLongArray |= elements.length > LONG_ARRAY;
     return add(
         (statement, index) ->
             statement.setArray(index, statement.getConnection().createArrayOf(type, elements)));

@@ -4,6 +4,7 @@ import io.skep.core.model.DatabaseKey;
 import io.skep.core.model.StorageDescriptors;
 import io.skep.core.model.TableKey;
 import io.skep.core.model.ThriftBytes;
+import io.skep.core.sql.AdvisoryLock;
 import io.skep.core.sql.Query;
 import io.skep.core.sql.Row;
 import io.skep.core.sql.RowLock;
@@ -52,9 +53,19 @@ final class TableStore {
   static Optional<Long> probe(Transaction transaction, TableKey key, RowLock lock) {
     SqlFragment named = named(key);
     return transaction
-        .query("SELECT t.token " + FROM + "WHERE " + named.sql() + lock.of("t"))
+        .query("SELECT t.token" + queue(lock) + " " + FROM + "WHERE " + named.sql() + lock.of("t"))
         .bind(named)
         .first(row -> row.getLong("token"));
+  }
+
+  /**
+   * PostgreSQL lets a new sharer of a row pass a writer that is waiting for it, so a stream of
+   * partition calls could starve an alter. Advisory locks queue fairly, and this one comes first.
+   */
+  private static String queue(RowLock lock) {
+    return lock == RowLock.SHARED || lock == RowLock.EXCLUSIVE
+        ? ", " + AdvisoryLock.TABLE_QUEUE.acquire("t.id::bit(32)::int", lock == RowLock.SHARED)
+        : "";
   }
 
   /** Locks every table of the database, and returns their ids. */

@@ -21,10 +21,15 @@ import io.skep.core.model.TableKey;
 import io.skep.core.partition.PartitionNames;
 import io.skep.core.partition.Partitions;
 import io.skep.core.partition.Selection;
+import io.skep.core.sql.RowLock;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -196,6 +201,52 @@ class PartitionDdlTest extends ReplicaTest {
 
     assertThat(metastore.sql("SELECT count(*) FROM skep.partitions")).isEqualTo("0");
     assertThat(warehouse.resolve("sales.db/orders")).doesNotExist();
+  }
+
+  @Test
+  void onlyOneOfManyDropsOfAPartitionSucceeds() throws Exception {
+    metastore.add(partition(orders, "a", "1"));
+    long before = metastore.lastEvent();
+    DropPartitions drops = new DropPartitions(metastore.subjects());
+
+    int winners =
+        Replica.race(8, i -> drops.drop(CALLER, ORDERS, byName("day=a/n=1"), true, Hints.NONE));
+
+    assertThat(winners).isEqualTo(1);
+    assertThat(metastore.eventsAfter(before)).containsExactly("DROP_PARTITION");
+  }
+
+  @Test
+  void partitionWritersQueueBehindAWaitingAlter() throws Exception {
+    long before = metastore.lastEvent();
+    ExecutorService pool = Executors.newCachedThreadPool();
+    List<Future<?>> calls = new ArrayList<>();
+
+    metastore
+        .subjects()
+        .postgres()
+        .execute(
+            transaction -> {
+              metastore.subjects().tables().require(transaction, ORDERS, RowLock.SHARED);
+              calls.add(pool.submit(() -> metastore.alter("orders", table -> table.setOwner("x"))));
+              awaitWaiters(1, calls.get(0));
+              calls.add(pool.submit(() -> metastore.add(partition(orders, "a", "1"))));
+              awaitWaiters(2, calls.get(1));
+            });
+    for (Future<?> call : calls) {
+      call.get();
+    }
+    pool.shutdown();
+
+    assertThat(metastore.eventsAfter(before)).containsExactly("ALTER_TABLE", "ADD_PARTITION");
+  }
+
+  private void awaitWaiters(int count, Future<?> call) {
+    String waiting =
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+    while (!call.isDone() && Integer.parseInt(metastore.sql(waiting)) < count) {
+      Thread.onSpinWait();
+    }
   }
 
   @Test
