@@ -1,0 +1,18 @@
+import { databasePage } from './database-page.js';
+import { homePage } from './home-page.js';
+import { startRouter } from './router.js';
+import { searchBox } from './search-box.js';
+import { searchPage } from './search-page.js';
+import { sqlPage } from './sql-page.js';
+import { tablePage } from './table-page.js';
+
+const main = document.querySelector('main');
+
+document.getElementById('search').append(...searchBox());
+document.getElementById('skip').addEventListener('click', () => main.querySelector('h1')?.focus());
+
+startRouter({
+  main,
+  menu: document.getElementById('sections'),
+  pages: [homePage, databasePage, tablePage, searchPage, sqlPage],
+});
