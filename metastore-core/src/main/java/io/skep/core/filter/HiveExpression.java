@@ -26,10 +26,11 @@ public final class HiveExpression {
    * no filter. A sound expression that no filter can stand for is {@link Failure#UNSUPPORTED}.
    */
   public static Filter read(byte @Nullable [] bytes) {
-    if (bytes == null || bytes.length == 0) {
+    if (bytes == null) {
       throw Failure.REFUSED.because("The partition expression is missing");
     }
-    if (bytes.length == 1 && bytes[0] == NO_FILTER) {
+    // Hive 4 drops partitions by an empty expression when it converts their table to Iceberg.
+    if (bytes.length == 0 || (bytes.length == 1 && bytes[0] == NO_FILTER)) {
       return Filter.everything();
     }
     return bytes[0] == KRYO_START ? readKryo(bytes) : readText(bytes);

@@ -159,7 +159,8 @@ class HiveExpressionTest {
   }
 
   @Test
-  void plainTextAndTheLoneByteAreRecognised() {
+  void plainTextAndBothFormsOfNoFilterAreRecognised() {
+    assertThat(HiveExpression.read(new byte[0])).isEqualTo(Filter.everything());
     assertThat(HiveExpression.read(new byte[] {-1})).isEqualTo(Filter.everything());
     assertThat(text("n > 1 and s = 'a%2Fb'")).isEqualTo("(n>1 & s=[a%2Fb])");
     assertFails(() -> text("s like 'a.'"), Failure.UNSUPPORTED, "LIKE");
@@ -172,9 +173,8 @@ class HiveExpressionTest {
   }
 
   @Test
-  void emptyExpressionNeverMeansEverything() {
+  void aMissingOrBlankExpressionIsRefused() {
     assertRefused(() -> HiveExpression.read(null), "missing");
-    assertRefused(() -> HiveExpression.read(new byte[0]), "missing");
     assertRefused(() -> text(" "), "expected a literal");
     assertRefused(() -> HiveExpression.read(new byte[] {-1, -1}), "neither Kryo nor UTF-8");
   }
