@@ -21,6 +21,9 @@
   <modules>
     <module>schema-migrations</module>
     <module>metastore-core</module>
+    <module>sql-parser</module>
+    <module>infoschema-views</module>
+    <module>iceberg-catalog</module>
     <module>metastore-server</module>
     <module>compat-tests</module>
   </modules>
@@ -28,11 +31,13 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <antlr.version>4.13.2</antlr.version>
     <flyway.version>13.13.0</flyway.version>
     <!-- The last release that runs on JDK 17. -->
     <google-java-format.version>1.28.0</google-java-format.version>
     <hadoop.version>3.5.0</hadoop.version>
     <hive.version>4.1.0</hive.version>
+    <iceberg.version>1.12.0</iceberg.version>
   </properties>
 
   <dependencyManagement>
@@ -158,6 +163,26 @@
         <version>1.8</version>
       </dependency>
       <dependency>
+        <groupId>org.antlr</groupId>
+        <artifactId>antlr4-runtime</artifactId>
+        <version>${antlr.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-core</artifactId>
+        <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-reader</artifactId>
+        <version>4.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-terminal-jni</artifactId>
+        <version>4.6.0</version>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
@@ -260,6 +285,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -268,7 +296,6 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <failOnWarning>true</failOnWarning>
                   <showWarnings>true</showWarnings>
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>

@@ -15,7 +15,12 @@
   <dependencies>
     <dependency>
       <groupId>io.skep</groupId>
-      <artifactId>metastore-core</artifactId>
+      <artifactId>infoschema-views</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.skep</groupId>
+      <artifactId>iceberg-catalog</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -25,6 +30,15 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-jni</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty</groupId>
@@ -42,6 +56,13 @@
     <dependency>
       <groupId>io.skep</groupId>
       <artifactId>schema-migrations</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.skep</groupId>
+      <artifactId>metastore-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -15,10 +15,10 @@ final class Housekeeping implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
   private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
-  /** Two, so that slow storage holds up no other chore. */
+  /** Two chores wait on storage, and must hold up no other. */
   private final ScheduledExecutorService executor =
       Executors.newScheduledThreadPool(
-          2,
+          3,
           chore -> {
             Thread thread = new Thread(chore, "housekeeping");
             thread.setDaemon(true);

@@ -5,6 +5,7 @@ import io.skep.core.database.Catalogs;
 import io.skep.core.database.Databases;
 import io.skep.core.ddl.CatalogDdl;
 import io.skep.core.ddl.Subjects;
+import io.skep.core.declared.PendingSchemas;
 import io.skep.core.event.EventLog;
 import io.skep.core.function.Functions;
 import io.skep.core.lock.Locks;
@@ -25,6 +26,7 @@ import java.util.UUID;
 /** One replica's services, wired together. It keeps no state that another replica would need. */
 public final class Metastore implements AutoCloseable {
   private final Subjects subjects;
+  private final PendingSchemas pendingSchemas;
   private final Housekeeping housekeeping = new Housekeeping();
 
   /** The caller keeps the pool, and closes it after this. */
@@ -51,6 +53,7 @@ public final class Metastore implements AutoCloseable {
             new Locks(postgres, settings),
             new Statistics(postgres, settings, tables, partitions, events),
             new StoredStatistics());
+    this.pendingSchemas = new PendingSchemas(postgres, subjects.warehouse());
   }
 
   /** Makes sure that the default catalog and the admins exist, and starts housekeeping. */
@@ -59,6 +62,7 @@ public final class Metastore implements AutoCloseable {
     subjects.roles().addConfiguredAdmins();
     Postgres postgres = subjects.postgres();
     housekeeping.every(Duration.ofSeconds(3), "finish file changes", subjects.warehouse()::resume);
+    housekeeping.every(Duration.ofSeconds(1), "read Iceberg schemas", pendingSchemas::readDue);
     housekeeping.every(Duration.ofMinutes(10), "expire events", subjects.events()::expire);
     housekeeping.every(Duration.ofMinutes(10), "expire locks", subjects.locks()::expire);
     housekeeping.every(
@@ -71,6 +75,10 @@ public final class Metastore implements AutoCloseable {
     return subjects;
   }
 
+  public PendingSchemas pendingSchemas() {
+    return pendingSchemas;
+  }
+
   public UUID uuid() {
     return subjects.catalogs().metastoreUuid();
   }
@@ -78,6 +86,7 @@ public final class Metastore implements AutoCloseable {
   @Override
   public void close() {
     housekeeping.close();
+    pendingSchemas.close();
     subjects.warehouse().close();
   }
 }

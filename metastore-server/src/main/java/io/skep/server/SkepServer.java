@@ -4,6 +4,7 @@ import io.skep.core.Metastore;
 import io.skep.core.model.Setting;
 import io.skep.core.model.Settings;
 import io.skep.core.sql.Postgres;
+import io.skep.infoschema.query.ReaderLogins;
 import io.skep.schema.DatabaseAddress;
 import io.skep.schema.Migrator;
 import io.skep.schema.SchemaCheck;
@@ -13,6 +14,7 @@ import io.skep.server.config.ServerConfig;
 import io.skep.server.handler.Handlers;
 import io.skep.server.http.DatabaseProbe;
 import io.skep.server.http.HttpServer;
+import io.skep.server.sql.FrontDoor;
 import io.skep.server.wire.ThriftServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -61,7 +63,9 @@ public final class SkepServer implements AutoCloseable {
         listen(Setting.THRIFT_PORT, "--thrift-port", at -> ThriftServer.bind(at, settings));
     HttpServer http =
         listen(
-            Setting.HTTP_PORT, "--http-port", at -> HttpServer.start(at, () -> whyNotReady.get()));
+            Setting.HTTP_PORT,
+            "--http-port",
+            at -> HttpServer.start(at, settings, () -> whyNotReady.get()));
 
     given.ifPresent(SchemaCheck::requireCompatible);
     createDataDirectory();
@@ -72,6 +76,7 @@ public final class SkepServer implements AutoCloseable {
     Metastore metastore = own(new Metastore(postgres, settings));
     metastore.start();
 
+    own(http.serve(own(new FrontDoor(metastore, database))));
     // Owned a second time, so that it drains before everything above.
     own(thrift).start(Handlers.dispatchTable(metastore, settings));
     becomeReady(probe);
@@ -116,11 +121,16 @@ public final class SkepServer implements AutoCloseable {
 
   private DatabaseAddress startPrivateDatabase(int poolSize) {
     DatabaseAddress database =
-        own(PrivatePostgres.start(config.privateDatabaseHome(), poolSize)).address();
+        own(PrivatePostgres.start(
+                config.privateDatabaseHome(),
+                poolSize,
+                settings.number(Setting.PRIVATE_DATABASE_PORT)))
+            .address();
     if (SchemaCheck.needsMigration(database)) {
       int applied = new Migrator(database).migrate().size();
       LOG.info("Applied {} migrations to the private PostgreSQL.", applied);
     }
+    new ReaderLogins(database, settings).install();
     return database;
   }
 

@@ -1,9 +1,11 @@
 package io.skep.schema;
 
+import java.net.URL;
 import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
@@ -34,6 +36,14 @@ public record DatabaseAddress(String url, Map<String, String> login) {
     this(url, Map.of());
   }
 
+  /** The same database under another login. */
+  public DatabaseAddress as(String user, String password) {
+    Map<String, String> other = new HashMap<>(login);
+    other.put("user", user);
+    other.put("password", password);
+    return new DatabaseAddress(url.replaceAll("(?<=[?&])(user|password)=[^&]*&?", ""), other);
+  }
+
   public Properties properties() {
     Properties properties = new Properties();
     properties.putAll(login);
@@ -52,7 +62,7 @@ public record DatabaseAddress(String url, Map<String, String> login) {
     }
   }
 
-  SetupException failure(String action, SQLException cause) {
+  public SetupException failure(String action, SQLException cause) {
     String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
     if (cause.getCause() instanceof UnknownHostException) {
       reason = "the host name is unknown";

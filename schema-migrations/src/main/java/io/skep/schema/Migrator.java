@@ -5,11 +5,15 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.MigrationInfo;
+import org.flywaydb.core.api.MigrationInfoService;
+import org.flywaydb.core.api.MigrationState;
 import org.flywaydb.core.api.output.ValidateResult;
 import org.postgresql.ds.PGSimpleDataSource;
 
@@ -17,6 +21,10 @@ import org.postgresql.ds.PGSimpleDataSource;
 public final class Migrator {
   /** "Sk" in the high bytes and then zero, which the server's own advisory locks leave free. */
   private static final int MIGRATION_LOCK = 0x536b_0000;
+
+  /** Of a repeatable migration, which is listed again as it stands now. */
+  private static final Set<MigrationState> EARLIER_RUNS =
+      Set.of(MigrationState.OUTDATED, MigrationState.SUPERSEDED);
 
   public enum State {
     APPLIED,
@@ -38,7 +46,9 @@ public final class Migrator {
     return inTurn(
         flyway -> {
           List<Migration> pending = pending(flyway);
-          flyway.migrate();
+          if (!pending.isEmpty()) {
+            flyway.migrate();
+          }
           return pending;
         });
   }
@@ -69,7 +79,10 @@ public final class Migrator {
                       .map(migration -> migration.version)
                       .collect(Collectors.joining(", "))));
     }
-    return describe(flyway.info().pending());
+    // A later release's views stay: they are a superset of ours, and its servers need them.
+    MigrationInfoService info = flyway.info();
+    boolean newer = describe(info.all()).stream().anyMatch(one -> one.state() == State.NEWER);
+    return newer ? List.of() : describe(info.pending());
   }
 
   /** Flyway's own lock does not cover its creation of the schema, so rivals would collide there. */
@@ -110,17 +123,18 @@ public final class Migrator {
         .group(true)
         .placeholderReplacement(false)
         .validateMigrationNaming(true)
-        .ignoreMigrationPatterns("*:future", "*:pending")
+        .ignoreMigrationPatterns("*:future", "*:pending", "repeatable:missing")
         .load();
   }
 
   private static List<Migration> describe(MigrationInfo[] migrations) {
     return Arrays.stream(migrations)
         .filter(migration -> !migration.getType().isSynthetic())
+        .filter(migration -> !EARLIER_RUNS.contains(migration.getState()))
         .map(
             migration ->
                 new Migration(
-                    String.valueOf(migration.getVersion()),
+                    Objects.toString(migration.getVersion(), "R"),
                     migration.getDescription(),
                     stateOf(migration)))
         .toList();

@@ -68,7 +68,7 @@ class MigratorTest {
   }
 
   @Test
-  void needsOnlyItsOwnSchema() {
+  void needsOnlyItsOwnSchemas() {
     String url = TestPostgres.emptyDatabase();
     execute(url, "CREATE ROLE modest LOGIN PASSWORD 'p&ss word'");
     DatabaseAddress modest =
@@ -80,6 +80,7 @@ class MigratorTest {
         .hasMessageContaining("permission denied");
 
     execute(url, "CREATE SCHEMA skep AUTHORIZATION modest");
+    execute(url, "CREATE SCHEMA skep_info AUTHORIZATION modest");
     assertThat(new Migrator(modest).migrate()).hasSize(SHIPPED);
     assertThat(SchemaCheck.needsMigration(modest)).isFalse();
   }

@@ -1,7 +1,7 @@
 package io.skep.core.ddl;
 
 import io.skep.core.model.Names;
-import io.skep.core.table.TableKinds;
+import io.skep.core.model.TableKinds;
 import io.skep.core.warehouse.Locations;
 import io.skep.core.warehouse.Warehouse;
 import java.util.function.IntPredicate;

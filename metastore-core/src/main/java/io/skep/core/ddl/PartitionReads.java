@@ -77,6 +77,9 @@ public final class PartitionReads {
 
   /** As in stock, the plain listing of a table that does not exist is empty. */
   public void allNames(TableKey key, int limit, Consumer<String> sink) {
+    if (key.name().isEmpty() || key.database().name().isEmpty()) {
+      throw Failure.REFUSED.because("The database or table name is empty");
+    }
     subjects
         .postgres()
         .scan(

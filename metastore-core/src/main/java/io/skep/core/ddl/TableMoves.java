@@ -1,10 +1,10 @@
 package io.skep.core.ddl;
 
 import io.skep.core.database.StoredDatabase;
+import io.skep.core.model.TableKinds;
 import io.skep.core.sql.RowLock;
 import io.skep.core.sql.Transaction;
 import io.skep.core.table.StoredTable;
-import io.skep.core.table.TableKinds;
 import io.skep.core.warehouse.FileChanges;
 import io.skep.core.warehouse.Locations;
 import java.util.List;

@@ -28,8 +28,13 @@ public enum Setting {
       "skep.database.pool.size",
       Type.NUMBER,
       "16",
-      "Connections to PostgreSQL for calls. Two more may be opened for directory moves.",
+      "Connections to PostgreSQL for calls. Directory moves may open two more, and SELECTs four.",
       "datanucleus.connectionPool.maxPoolSize"),
+  PRIVATE_DATABASE_PORT(
+      "skep.database.private.port",
+      Type.NUMBER,
+      "0",
+      "Loopback port of the private PostgreSQL, for tools that connect to it."),
   WAIVE(
       "skep.waive",
       Type.TEXT,
@@ -38,6 +43,11 @@ public enum Setting {
   BIND("metastore.thrift.bind.host", Type.TEXT, "127.0.0.1", "Address that both ports listen on."),
   THRIFT_PORT("metastore.thrift.port", Type.NUMBER, "9083", "Thrift port.", "hive.metastore.port"),
   HTTP_PORT("skep.http.port", Type.NUMBER, "9084", "HTTP port."),
+  HTTP_HOSTS(
+      "skep.http.hosts",
+      Type.TEXT,
+      null,
+      "Host names that browsers may use, besides this machine's own, separated by commas."),
   MAX_THREADS(
       "metastore.server.max.threads",
       Type.NUMBER,
@@ -139,6 +149,14 @@ public enum Setting {
       null,
       "Users to add to the admin role at start-up, separated by commas.",
       "hive.users.in.admin.role"),
+  SQL_TIMEOUT("skep.sql.timeout", Type.DURATION, "30s", "How long a SELECT may run."),
+  SQL_MAX_ROWS("skep.sql.max.rows", Type.NUMBER, "100000", "Most rows that a statement returns."),
+  BI_USER(
+      "skep.bi.user",
+      Type.TEXT,
+      null,
+      "A read-only PostgreSQL login to set up at migration, which sees only the views."),
+  BI_PASSWORD("skep.bi.password", Type.SECRET, null, "That login's password."),
   EVENTS_ENABLED("skep.events.enabled", Type.FLAG, "true", "Write the notification log."),
   EVENT_RETENTION(
       "metastore.event.db.listener.timetolive",

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.jspecify.annotations.Nullable;
 
 /** The descriptors that a table's partitions share. The location of each is only a prefix. */
 final class DescriptorStore {
@@ -29,18 +30,19 @@ final class DescriptorStore {
     transaction
         .query(
             """
-            WITH wanted AS (SELECT * FROM unnest(?, ?) AS w (hash, storage)),
+            WITH wanted AS (SELECT * FROM unnest(?, ?, ?) AS w (hash, storage, prefix)),
             known AS (
               SELECT id, hash FROM skep.descriptors
               WHERE table_id = ? AND hash = ANY (ARRAY(SELECT hash FROM wanted))),
             added AS (
-              INSERT INTO skep.descriptors (table_id, hash, storage)
-              SELECT ?, hash, storage FROM wanted WHERE hash NOT IN (SELECT hash FROM known)
+              INSERT INTO skep.descriptors (table_id, hash, storage, prefix)
+              SELECT ?, * FROM wanted WHERE hash NOT IN (SELECT hash FROM known)
               RETURNING id, hash)
             TABLE known UNION ALL TABLE added
             """)
         .bindBytesArray(hashes)
         .bindBytesArray(encoded)
+        .bindTextArray(descriptors.stream().map(StorageDescriptor::getLocation).toList())
         .bind(tableId)
         .bind(tableId)
         .forEach(
@@ -69,22 +71,26 @@ final class DescriptorStore {
             batch -> {
               List<Long> ids = new ArrayList<>();
               List<byte[]> encoded = new ArrayList<>();
+              List<@Nullable String> prefixes = new ArrayList<>();
               for (Descriptor descriptor : batch) {
                 StorageDescriptor changed = change.apply(descriptor.storage());
                 if (!changed.equals(descriptor.storage())) {
                   ids.add(descriptor.id());
                   encoded.add(encode(changed));
+                  prefixes.add(changed.getLocation());
                 }
               }
               transaction
                   .query(
                       """
-                      UPDATE skep.descriptors d SET storage = n.storage, hash = sha256(n.storage)
-                      FROM unnest(?, ?) AS n (id, storage)
+                      UPDATE skep.descriptors d
+                      SET storage = n.storage, hash = sha256(n.storage), prefix = n.prefix
+                      FROM unnest(?, ?, ?) AS n (id, storage, prefix)
                       WHERE d.id = n.id
                       """)
                   .bindLongArray(ids)
                   .bindBytesArray(encoded)
+                  .bindTextArray(prefixes)
                   .update();
             });
   }

@@ -6,7 +6,8 @@ public enum AdvisoryLock {
   LOCK_QUEUE(2),
   ROLES(3),
   FILE_INTENTS(4),
-  TABLE_QUEUE(5);
+  TABLE_QUEUE(5),
+  LOGINS(6);
 
   /** "Sk" in the high bytes keeps clear of other programs' locks in the same database. */
   private static final int BASE = 0x536b_0000;

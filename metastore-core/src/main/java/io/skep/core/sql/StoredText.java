@@ -34,7 +34,9 @@ public final class StoredText {
     int i = 0;
     while (i < stored.length()) {
       char next = stored.charAt(i++);
-      text.append(next == ESCAPE && i < stored.length() ? (char) (stored.charAt(i++) - 1) : next);
+      // A user's query can make a lone U+0001, which stands for itself.
+      boolean escaped = next == ESCAPE && i < stored.length() && stored.charAt(i) <= ESCAPE + 1;
+      text.append(escaped ? (char) (stored.charAt(i++) - 1) : next);
     }
     return text.toString();
   }

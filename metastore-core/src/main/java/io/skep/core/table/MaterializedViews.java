@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.skep.core.model.Failure;
 import io.skep.core.model.TableKey;
+import io.skep.core.model.TableKinds;
 import io.skep.core.sql.RowLock;
 import io.skep.core.sql.Transaction;
 import java.time.Instant;

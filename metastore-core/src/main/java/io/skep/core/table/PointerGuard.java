@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Hints;
 import io.skep.core.model.MetastoreException;
+import io.skep.core.model.TableKinds;
 import io.skep.core.model.ThriftBytes;
 import io.skep.core.sql.Postgres;
 import io.skep.core.sql.Transaction;

@@ -7,6 +7,7 @@ import io.skep.core.model.Failure;
 import io.skep.core.model.Names;
 import io.skep.core.model.StorageDescriptors;
 import io.skep.core.model.TableKey;
+import io.skep.core.model.TableKinds;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.skep.core.table;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.skep.core.database.StoredDatabase;
+import io.skep.core.declared.DeclaredSchemas;
 import io.skep.core.model.Failure;
 import io.skep.core.model.StorageDescriptors;
 import io.skep.core.model.TableKey;
@@ -83,6 +84,7 @@ public final class Tables {
             id -> {
               List<Column> columns = ColumnChanges.initial(table);
               TableStore.saveColumns(transaction, id, columns);
+              DeclaredSchemas.follow(transaction, id, null, table);
               table.setId(id);
               return remember(
                   new StoredTable(id, database.id(), TableRules.key(table), token, table, columns));
@@ -110,6 +112,7 @@ public final class Tables {
     if (!changes.columns().equals(before.columns())) {
       TableStore.saveColumns(transaction, stored.id(), changes.columns());
     }
+    DeclaredSchemas.follow(transaction, stored.id(), before.definition(), after);
     return remember(stored);
   }
 

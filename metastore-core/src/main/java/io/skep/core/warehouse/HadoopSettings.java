@@ -25,7 +25,7 @@ final class HadoopSettings {
           "fs.s3a.retry.interval", "200ms",
           // By name, so that the AWS SDK is loaded only when S3 is used.
           "fs.s3a.impl", "io.skep.core.warehouse.S3FileSystem",
-          // Skep reads no objects, and the default reader needs a native library.
+          // The default reader needs a native library.
           "fs.s3a.input.stream.type", "classic",
           // Skep closes its file systems itself, after the last call has ended.
           "fs.automatic.close", "false");

@@ -2,6 +2,8 @@ package io.skep.core.warehouse;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -96,6 +98,18 @@ final class HadoopStorage implements Storage {
     return directory.isS3()
         ? summarizeFlat(path(directory))
         : summarizeTree(path(directory), DirectorySummary.EMPTY);
+  }
+
+  @Override
+  public InputStream open(Location file) throws IOException {
+    return files.open(path(file));
+  }
+
+  @Override
+  public void writeNew(Location file, byte[] content) throws IOException {
+    try (OutputStream out = files.create(path(file), false)) {
+      out.write(content);
+    }
   }
 
   @Override

@@ -5,7 +5,10 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 
 import io.skep.core.model.Caller;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
@@ -17,6 +20,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
@@ -87,6 +91,23 @@ final class LocalStorage implements Storage {
     Files.walkFileTree(
         path(directory), Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, counter);
     return counter.summary;
+  }
+
+  @Override
+  public InputStream open(Location file) throws IOException {
+    if (!Files.isRegularFile(path(file))) {
+      throw new FileNotFoundException("there is no such file");
+    }
+    return Files.newInputStream(path(file));
+  }
+
+  @Override
+  public void writeNew(Location file, byte[] content) throws IOException {
+    makeDirectory(file.parent());
+    Files.write(path(file), content, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+    try (FileChannel directory = FileChannel.open(path(file.parent()))) {
+      directory.force(true);
+    }
   }
 
   @Override

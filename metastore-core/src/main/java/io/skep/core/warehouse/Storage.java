@@ -1,6 +1,7 @@
 package io.skep.core.warehouse;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +32,12 @@ interface Storage {
   List<Entry> list(Location directory) throws IOException;
 
   DirectorySummary summarize(Location directory) throws IOException;
+
+  /** Only a regular file: anything else might never end. */
+  InputStream open(Location file) throws IOException;
+
+  /** Makes the file and its parents, durably. Fails if it exists. */
+  void writeNew(Location file, byte[] content) throws IOException;
 
   /** Makes the directory and its parents. False if it was there. */
   boolean makeDirectory(Location directory) throws IOException;

@@ -1,5 +1,7 @@
 package io.skep.core.warehouse;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
@@ -8,12 +10,14 @@ import io.skep.core.model.Settings;
 import io.skep.core.sql.Postgres;
 import io.skep.core.sql.Transaction;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -139,6 +143,44 @@ public final class Warehouse implements AutoCloseable {
     AtomicBoolean empty = new AtomicBoolean();
     read(caller, location, (storage, place) -> empty.set(storage.list(place).isEmpty()));
     return empty.get();
+  }
+
+  public <T> T readFile(Caller caller, String location, FileReader<T> reader) {
+    AtomicReference<T> result = new AtomicReference<>();
+    read(
+        caller,
+        location,
+        (storage, file) -> {
+          try (InputStream content = storage.open(file)) {
+            result.set(reader.read(content));
+          }
+        });
+    return requireNonNull(result.get());
+  }
+
+  /** Writes a file that does not exist yet. It is on stable storage when this returns. */
+  public void writeFile(Caller caller, String location, byte[] content) {
+    fileSystems.forEach(
+        caller,
+        List.of(roots.resolve(location)),
+        "write",
+        (storage, file) -> storage.writeNew(file, content));
+  }
+
+  /** Removes a file that nothing refers to, and its parents while they are empty, up to a limit. */
+  public void discardFile(Caller caller, String location, String keptDirectory) {
+    Location kept = roots.resolve(keptDirectory);
+    fileSystems.forEachReachable(
+        caller,
+        List.of(roots.resolve(location)),
+        "delete",
+        (storage, file) -> {
+          storage.delete(file);
+          Location parent = file.parent();
+          while (parent.isWithin(kept) && !parent.equals(kept) && storage.deleteIfEmpty(parent)) {
+            parent = parent.parent();
+          }
+        });
   }
 
   /** Finishes the work that crashed servers and failed storage left. Call it every few seconds. */

@@ -22,6 +22,7 @@ final class Banner {
 
           Database   %2$s
           Warehouse  %3$s
+          Console    http://%4$s/
           Health     http://%4$s/health/ready
         """
         .formatted(

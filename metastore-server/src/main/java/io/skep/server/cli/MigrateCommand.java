@@ -1,5 +1,7 @@
 package io.skep.server.cli;
 
+import io.skep.core.model.Settings;
+import io.skep.infoschema.query.ReaderLogins;
 import io.skep.schema.DatabaseAddress;
 import io.skep.schema.Migrator;
 import io.skep.schema.Migrator.Migration;
@@ -49,7 +51,7 @@ final class MigrateCommand implements Runnable {
     ServerConfig config = options.resolve();
     Optional<DatabaseAddress> database = config.database();
     if (database.isPresent()) {
-      runOn(database.get());
+      runOn(database.get(), config.settings());
       return;
     }
     Path home = config.privateDatabaseHome();
@@ -57,12 +59,12 @@ final class MigrateCommand implements Runnable {
       throw new SetupException(
           "There is no database in " + home + ". Give --database-url, or another --data-dir.");
     }
-    try (PrivatePostgres postgres = PrivatePostgres.start(home, 0)) {
-      runOn(postgres.address());
+    try (PrivatePostgres postgres = PrivatePostgres.start(home, 0, 0)) {
+      runOn(postgres.address(), config.settings());
     }
   }
 
-  private void runOn(DatabaseAddress database) {
+  private void runOn(DatabaseAddress database, Settings settings) {
     Migrator migrator = new Migrator(database);
     if (report == Report.INFO) {
       for (Migration migration : migrator.info()) {
@@ -78,6 +80,18 @@ final class MigrateCommand implements Runnable {
           dryRun && !migrations.isEmpty()
               ? "This was a dry run: nothing changed."
               : "The schema is up to date.");
+      if (!dryRun) {
+        printForDba(new ReaderLogins(database, settings).install());
+      }
+    }
+  }
+
+  private static void printForDba(List<String> statements) {
+    if (!statements.isEmpty()) {
+      System.out.println(
+          "This login may not manage roles. For the read-only logins, have a DBA run this in the"
+              + " same database:");
+      statements.forEach(statement -> System.out.println(statement + ";"));
     }
   }
 

@@ -51,7 +51,8 @@ final class ServeCommand implements Callable<Integer> {
       names = "--http-port",
       paramLabel = "PORT",
       order = 5,
-      description = "Port for /health/live and /health/ready; 0 takes a free one. Default: 9084.")
+      description =
+          "Port for the console, SQL and health checks; 0 takes a free one. Default: 9084.")
   void httpPort(String port) {
     options.flag("--http-port", Setting.HTTP_PORT, port);
   }

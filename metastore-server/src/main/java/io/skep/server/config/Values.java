@@ -55,7 +55,7 @@ final class Values {
           unless(isDuration(setting, value), "a positive duration, such as 300s, 5m, 12h or 7d");
       case NUMBER ->
           switch (setting) {
-            case THRIFT_PORT, HTTP_PORT -> outside(value, 0, LAST_PORT);
+            case THRIFT_PORT, HTTP_PORT, PRIVATE_DATABASE_PORT -> outside(value, 0, LAST_PORT);
             case DATABASE_POOL_SIZE -> outside(value, 1, LARGEST_POOL);
             case PARTITION_REQUEST_LIMIT -> outside(value, -1, Integer.MAX_VALUE);
             default -> outside(value, 1, Integer.MAX_VALUE);

@@ -13,7 +13,7 @@ import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Names;
 import io.skep.core.model.PrefixedName;
 import io.skep.core.model.TableKey;
-import io.skep.core.table.TableKinds;
+import io.skep.core.model.TableKinds;
 import io.skep.core.table.TableListings;
 import io.skep.core.table.TableRules;
 import io.skep.server.wire.DispatchTable;

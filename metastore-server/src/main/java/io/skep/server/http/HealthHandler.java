@@ -26,7 +26,11 @@ final class HealthHandler extends Handler.Abstract {
 
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
-    Answer answer = answer(request.getMethod(), Request.getPathInContext(request));
+    String path = Request.getPathInContext(request);
+    if (!LIVE.equals(path) && !READY.equals(path)) {
+      return false;
+    }
+    Answer answer = answer(request.getMethod(), path);
     response.setStatus(answer.status());
     if (answer.status() == HttpStatus.METHOD_NOT_ALLOWED_405) {
       response.getHeaders().put(HttpHeader.ALLOW, "GET, HEAD");
@@ -38,9 +42,6 @@ final class HealthHandler extends Handler.Abstract {
   }
 
   private Answer answer(String method, String path) {
-    if (!LIVE.equals(path) && !READY.equals(path)) {
-      return new Answer(HttpStatus.NOT_FOUND_404, "not found: try " + LIVE + " or " + READY);
-    }
     if (!HttpMethod.GET.is(method) && !HttpMethod.HEAD.is(method)) {
       return new Answer(HttpStatus.METHOD_NOT_ALLOWED_405, "use GET");
     }

@@ -51,17 +51,20 @@ public final class PrivatePostgres implements AutoCloseable {
     this.connections = connections;
   }
 
-  /** Starts the PostgreSQL in the directory, creating it first if need be. */
-  public static PrivatePostgres start(Path home, int connections) {
-    return start(home, connections, true, true);
+  /**
+   * Starts the PostgreSQL in the directory, creating it first if need be. Port 0 takes a free one.
+   */
+  public static PrivatePostgres start(Path home, int connections, int port) {
+    return start(home, connections, port, true, true);
   }
 
   /** As {@link #start}, but never waits for the disk. Only for data that will be thrown away. */
   public static PrivatePostgres startDisposable(Path home, int connections) {
-    return start(home, connections, false, true);
+    return start(home, connections, 0, false, true);
   }
 
-  static PrivatePostgres start(Path home, int connections, boolean durable, boolean useInstalled) {
+  static PrivatePostgres start(
+      Path home, int connections, int port, boolean durable, boolean useInstalled) {
     try {
       Path realHome = Files.createDirectories(home).toRealPath();
       FileChannel lock = FileChannel.open(realHome.resolve("lock"), CREATE, WRITE);
@@ -73,7 +76,8 @@ public final class PrivatePostgres implements AutoCloseable {
         List<Path> installed = useInstalled ? Binaries.installed() : List.of();
         Cluster cluster = Cluster.prepare(realHome, installed, durable);
         PrivatePostgres postgres = new PrivatePostgres(lock, cluster, durable, connections);
-        postgres.launch(true);
+        postgres.port = port;
+        postgres.launch(port == 0);
         return postgres;
       } catch (IOException | RuntimeException e) {
         lock.close();
@@ -129,7 +133,9 @@ public final class PrivatePostgres implements AutoCloseable {
         }
         error = cluster.launcher().lastError();
       }
-      boolean passing = error.matches(".*(still stopping|still in use|TCP/IP sockets).*");
+      boolean passing =
+          error.matches(".*(still stopping|still in use).*")
+              || (choosePort && error.contains("TCP/IP sockets"));
       if (!closed && (!passing || Instant.now().isAfter(deadline))) {
         throw new SetupException(
             "The private PostgreSQL did not start: %s (see %s)"

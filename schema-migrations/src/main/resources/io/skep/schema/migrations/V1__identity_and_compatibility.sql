@@ -13,5 +13,5 @@ CREATE TABLE skep.compatibility (
   CHECK (oldest_server <= migration)
 );
 
--- Migrations 1 to 9 make up the first release, so there is no older server to rule out.
+-- No release ended before migration 10, so the first nine have no older server to rule out.
 INSERT INTO skep.compatibility SELECT migration, 1 FROM generate_series(1, 9) AS migration;

@@ -53,6 +53,7 @@ CREATE TABLE skep.tables (
   UNIQUE (database_id, name)
 ) WITH (fillfactor = 70);
 
+CREATE INDEX tables_by_name ON skep.tables (name);
 CREATE INDEX tables_rewritable ON skep.tables (database_id) WHERE rewrite_enabled;
 
 -- A column keeps its id when it is renamed, retyped or moved, so that constraints follow it.
@@ -108,7 +109,9 @@ CREATE TABLE skep.descriptors (
   -- SHA-256 of storage.
   hash     bytea NOT NULL,
   -- A StorageDescriptor with its maps in key order. Its location is only a prefix.
-  storage  bytea NOT NULL
+  storage  bytea NOT NULL,
+  -- Repeats that location, for queries to read.
+  prefix   text
 );
 
 CREATE INDEX descriptors_by_hash ON skep.descriptors (table_id, hash);

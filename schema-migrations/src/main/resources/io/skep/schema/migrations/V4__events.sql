@@ -23,6 +23,7 @@ CREATE TABLE skep.events (
 
 CREATE INDEX events_unnumbered ON skep.events (seq) WHERE id IS NULL;
 CREATE UNIQUE INDEX events_by_id ON skep.events (id) WHERE id IS NOT NULL;
+CREATE INDEX events_by_object ON skep.events (database_name, table_name, seq);
 
 -- The highest id given so far, which outlives the events. Only the numbering step touches it.
 CREATE TABLE skep.event_counter (

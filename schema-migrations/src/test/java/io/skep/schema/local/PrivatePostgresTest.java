@@ -22,7 +22,7 @@ class PrivatePostgresTest {
     DurableFiles.permit(directory, "rwx------");
     Path home = directory.resolve("it's a $home");
 
-    try (PrivatePostgres postgres = PrivatePostgres.start(home, 0)) {
+    try (PrivatePostgres postgres = PrivatePostgres.start(home, 0, 0)) {
       Map.of(
               "fsync", "on",
               "synchronous_commit", "on",
@@ -45,7 +45,7 @@ class PrivatePostgresTest {
 
   @Test
   void packagedProgramsServeWhenNoneAreInstalledAndKeepTheirDataAfterwards() {
-    try (PrivatePostgres postgres = PrivatePostgres.start(directory, 0, false, false)) {
+    try (PrivatePostgres postgres = PrivatePostgres.start(directory, 0, 0, false, false)) {
       TestPostgres.execute(url(postgres), "CREATE TABLE kept AS SELECT 'yes' AS answer");
       assertThat(TestPostgres.value(url(postgres), "SHOW server_version")).startsWith("17.");
     }
@@ -76,7 +76,7 @@ class PrivatePostgresTest {
     Path version = Files.createDirectory(directory.resolve("data")).resolve("PG_VERSION");
     Files.writeString(version, "99\n");
 
-    assertThatThrownBy(() -> PrivatePostgres.start(directory, 0))
+    assertThatThrownBy(() -> PrivatePostgres.start(directory, 0, 0))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("needs PostgreSQL 99");
     assertThat(version).hasContent("99");

@@ -1,6 +1,5 @@
-package io.skep.core.table;
+package io.skep.core.model;
 
-import io.skep.core.model.Hints;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /** What a table's type and parameters say about it. The table is in its canonical form. */
@@ -11,7 +10,7 @@ public final class TableKinds {
   public static final String MATERIALIZED_VIEW = "MATERIALIZED_VIEW";
 
   private static final String EXTERNAL_FLAG = "EXTERNAL";
-  private static final String PURGE_FLAG = "external.table.purge";
+  public static final String PURGE_FLAG = "external.table.purge";
   private static final String TRANSLATED_FLAG = "TRANSLATED_TO_EXTERNAL";
 
   private TableKinds() {}

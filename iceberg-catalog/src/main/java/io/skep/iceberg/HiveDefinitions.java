@@ -1,0 +1,128 @@
+package io.skep.iceberg;
+
+import static java.util.stream.Collectors.joining;
+
+import io.skep.core.model.TableKey;
+import io.skep.core.model.TableKinds;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.SerDeInfo;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SortOrderParser;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.JsonUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the metastore holds of an Iceberg table, so that every engine's Hive catalog can load it.
+ */
+final class HiveDefinitions {
+  static final String POINTER = BaseMetastoreTableOperations.METADATA_LOCATION_PROP;
+
+  private static final String HIVE_HANDLER = "org.apache.iceberg.mr.hive.HiveIceberg";
+
+  private HiveDefinitions() {}
+
+  /** Names Hive's Iceberg handler, as Hive 4 needs. Other engines pay it no heed. */
+  static Table newTable(TableKey key, String owner, TableMetadata metadata, String pointer) {
+    StorageDescriptor storage = new StorageDescriptor();
+    storage.setInputFormat(HIVE_HANDLER + "InputFormat");
+    storage.setOutputFormat(HIVE_HANDLER + "OutputFormat");
+    storage.setSerdeInfo(new SerDeInfo(null, HIVE_HANDLER + "SerDe", new HashMap<>()));
+    Table table = new Table();
+    table.setCatName(key.catalog());
+    table.setDbName(key.database().name());
+    table.setTableName(key.name());
+    table.setOwner(owner);
+    table.setSd(storage);
+    table.setParameters(new HashMap<>());
+    table.putToParameters("storage_handler", HIVE_HANDLER + "StorageHandler");
+    metadata.properties().forEach(table::putToParameters);
+    TableKinds.makeExternal(table);
+    point(table, metadata, pointer);
+    return table;
+  }
+
+  /** Points the table at the metadata file, and updates what is copied from it. */
+  static void point(Table table, TableMetadata metadata, String pointer) {
+    table.getSd().setLocation(metadata.location());
+    table
+        .getSd()
+        .setCols(
+            metadata.schema().columns().stream()
+                .map(field -> new FieldSchema(field.name(), hiveType(field.type()), field.doc()))
+                .toList());
+    Map<String, String> parameters = table.getParameters();
+    set(
+        parameters,
+        BaseMetastoreTableOperations.PREVIOUS_METADATA_LOCATION_PROP,
+        parameters.get(POINTER));
+    set(parameters, POINTER, pointer);
+    set(parameters, BaseMetastoreTableOperations.TABLE_TYPE_PROP, "ICEBERG");
+    set(parameters, TableProperties.UUID, metadata.uuid());
+    set(parameters, TableProperties.CURRENT_SCHEMA, SchemaParser.toJson(metadata.schema()));
+    set(
+        parameters,
+        TableProperties.DEFAULT_PARTITION_SPEC,
+        metadata.spec().isPartitioned() ? PartitionSpecParser.toJson(metadata.spec()) : null);
+    set(
+        parameters,
+        TableProperties.DEFAULT_SORT_ORDER,
+        metadata.sortOrder().isSorted() ? SortOrderParser.toJson(metadata.sortOrder()) : null);
+    set(parameters, TableProperties.SNAPSHOT_COUNT, metadata.snapshots().size());
+    if (metadata.currentSnapshot() != null) {
+      describe(parameters, metadata.currentSnapshot());
+    }
+  }
+
+  private static void describe(Map<String, String> parameters, Snapshot snapshot) {
+    Map<String, String> summary = snapshot.summary();
+    set(parameters, TableProperties.CURRENT_SNAPSHOT_ID, snapshot.snapshotId());
+    set(parameters, TableProperties.CURRENT_SNAPSHOT_TIMESTAMP, snapshot.timestampMillis());
+    set(
+        parameters,
+        TableProperties.CURRENT_SNAPSHOT_SUMMARY,
+        JsonUtil.mapper().valueToTree(summary));
+    set(parameters, "numFiles", summary.get(SnapshotSummary.TOTAL_DATA_FILES_PROP));
+    set(parameters, "numRows", summary.get(SnapshotSummary.TOTAL_RECORDS_PROP));
+    set(parameters, "totalSize", summary.get(SnapshotSummary.TOTAL_FILE_SIZE_PROP));
+  }
+
+  private static void set(Map<String, String> parameters, String key, @Nullable Object value) {
+    parameters.compute(key, (same, old) -> Objects.toString(value, null));
+  }
+
+  /** A lossy copy: the true types are in the metadata file. */
+  private static String hiveType(Type type) {
+    return switch (type.typeId()) {
+      case BOOLEAN, INTEGER, FLOAT, DOUBLE, DATE, STRING, BINARY -> type.toString();
+      case LONG -> "bigint";
+      case TIME, UUID -> "string";
+      case FIXED, GEOMETRY, GEOGRAPHY -> "binary";
+      case DECIMAL -> type.toString().replace(" ", "");
+      // As Hive 2 clients write it. Spark's cannot parse "timestamp with local time zone".
+      case TIMESTAMP, TIMESTAMP_NANO -> "timestamp";
+      case LIST -> "array<" + hiveType(type.asListType().elementType()) + ">";
+      case MAP ->
+          "map<%s,%s>"
+              .formatted(
+                  hiveType(type.asMapType().keyType()), hiveType(type.asMapType().valueType()));
+      case STRUCT ->
+          type.asStructType().fields().stream()
+              .map(field -> field.name() + ":" + hiveType(field.type()))
+              .collect(joining(",", "struct<", ">"));
+      default -> "unknown";
+    };
+  }
+}

@@ -1,0 +1,210 @@
+package io.skep.infoschema.query;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.sql.Postgres;
+import io.skep.schema.DatabaseAddress;
+import io.skep.schema.SetupException;
+import io.skep.sql.Select;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs users' SELECTs. Each has a read-only transaction that is rolled back, on a connection of the
+ * query login that is reset afterwards.
+ */
+public final class QueryRunner implements AutoCloseable {
+  private static final int CONNECTIONS = 4;
+  private static final int MAX_MEGABYTES = 64;
+  private static final int FETCH_ROWS = 5_000;
+
+  private record Session(HikariDataSource pool, QueryNames names) {}
+
+  private final DatabaseAddress database;
+  private final Postgres postgres;
+  private final Settings settings;
+  private final Semaphore turns = new Semaphore(CONNECTIONS, true);
+  private @Nullable Session session;
+
+  /** Connects at the first query. */
+  public QueryRunner(DatabaseAddress database, Postgres postgres, Settings settings) {
+    this.database = database;
+    this.postgres = postgres;
+    this.settings = settings;
+  }
+
+  public QueryResult run(Select query) {
+    Session open = session();
+    Map<String, String> labels = new HashMap<>();
+    Select.Rendered rendered =
+        query.render(
+            name -> {
+              Optional<String> renamed = open.names().rename(name);
+              if (name.before().equals("as")) {
+                renamed.ifPresent(real -> labels.put(real, name.text()));
+              }
+              return renamed;
+            });
+    awaitTurn();
+    try (Connection connection = open.pool().getConnection()) {
+      try {
+        begin(connection);
+        List<String> columns = describe(connection, rendered, labels);
+        return fetch(connection, rendered, columns);
+      } finally {
+        reset(open.pool(), connection);
+      }
+    } catch (SQLException e) {
+      throw QueryErrors.translate(e, query, rendered, settings);
+    } finally {
+      turns.release();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (session != null) {
+      session.pool().close();
+    }
+  }
+
+  private void awaitTurn() {
+    try {
+      if (turns.tryAcquire(
+          settings.duration(Setting.SQL_TIMEOUT).toMillis(), TimeUnit.MILLISECONDS)) {
+        return;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw Failure.UNAVAILABLE.because("%d other queries are running. Try again.", CONNECTIONS);
+  }
+
+  private void begin(Connection connection) throws SQLException {
+    connection.setAutoCommit(false);
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          """
+          SET TRANSACTION READ ONLY;
+          SET LOCAL search_path = skep_info;
+          SET LOCAL standard_conforming_strings = on;
+          SET LOCAL TimeZone = 'UTC';
+          SET LOCAL client_min_messages = error;
+          SET LOCAL jit = off;
+          SET LOCAL statement_timeout = %d
+          """
+              .formatted(
+                  Math.min(settings.duration(Setting.SQL_TIMEOUT).toMillis(), Integer.MAX_VALUE)));
+    }
+  }
+
+  /** Parses the query on its own, which also proves that it cannot break out of parentheses. */
+  private static List<String> describe(
+      Connection connection, Select.Rendered query, Map<String, String> labels)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(query.jdbc())) {
+      ResultSetMetaData shape = statement.getMetaData();
+      if (shape == null) {
+        throw Failure.REFUSED.because("information_schema is read-only: a query must return rows");
+      }
+      List<String> columns = new ArrayList<>();
+      for (int i = 1; i <= shape.getColumnCount(); i++) {
+        columns.add(labels.getOrDefault(shape.getColumnLabel(i), shape.getColumnLabel(i)));
+      }
+      return columns;
+    }
+  }
+
+  private QueryResult fetch(Connection connection, Select.Rendered query, List<String> columns)
+      throws SQLException {
+    int maxRows = settings.number(Setting.SQL_MAX_ROWS);
+    List<String> rows = new ArrayList<>();
+    try (PreparedStatement statement =
+        connection.prepareStatement("SELECT * FROM skep_info.run_query(?)")) {
+      statement.setString(1, bounded(query.sql(), maxRows + 1L));
+      statement.setFetchSize(FETCH_ROWS);
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          String row = result.getString(1);
+          if (row == null) {
+            String notice = "The result was cut at the size limit of " + MAX_MEGABYTES + " MB.";
+            return new QueryResult(columns, new JsonRows(rows), true, List.of(notice));
+          }
+          rows.add(row);
+        }
+      }
+    }
+    return QueryResult.of(columns, new JsonRows(rows)).limitedTo(maxRows);
+  }
+
+  /** Rows past the size limit come as NULL, so that no value of any size reaches this process. */
+  private static String bounded(String query, long maxRows) {
+    return """
+        SELECT CASE WHEN sum(octet_length(j)) OVER (ROWS UNBOUNDED PRECEDING) <= %s THEN j END
+        FROM (SELECT to_json(ROW(q.*))::text AS j FROM (%s) q LIMIT %s) limited
+        """
+        .formatted(MAX_MEGABYTES << 20, query, maxRows);
+  }
+
+  private static void reset(HikariDataSource pool, Connection connection) {
+    try (Statement statement = connection.createStatement()) {
+      connection.rollback();
+      connection.setAutoCommit(true);
+      statement.execute("DISCARD ALL");
+    } catch (SQLException e) {
+      pool.evictConnection(connection);
+    }
+  }
+
+  private synchronized Session session() {
+    if (session == null) {
+      QueryNames names = postgres.autocommit(QueryNames::load);
+      session = new Session(connect(), names);
+    }
+    return session;
+  }
+
+  private HikariDataSource connect() {
+    DatabaseAddress reader =
+        postgres.autocommit(
+            transaction ->
+                transaction
+                    .query("SELECT name, password FROM skep.query_login")
+                    .one(row -> database.as(row.getString("name"), row.getString("password"))));
+    HikariConfig config = new HikariConfig();
+    config.setPoolName("skep-query");
+    config.setJdbcUrl(reader.url());
+    config.setDataSourceProperties(reader.properties());
+    config.addDataSourceProperty("ApplicationName", "skep-query");
+    config.addDataSourceProperty("prepareThreshold", "0");
+    config.setMaximumPoolSize(CONNECTIONS);
+    config.setMinimumIdle(0);
+    // A failed login would otherwise show as a time-out, long after.
+    try (Connection trial = reader.connect();
+        Statement statement = trial.createStatement()) {
+      statement.execute("SELECT skep_info.run_query('SELECT NULL::text')");
+    } catch (SetupException | SQLException e) {
+      throw Failure.UNAVAILABLE.because(
+          "Queries need the PostgreSQL login %s. Run `skep migrate`, which creates it or prints the"
+              + " SQL for a DBA. %s",
+          reader.login().get("user"), e.getMessage());
+    }
+    config.setInitializationFailTimeout(-1);
+    return new HikariDataSource(config);
+  }
+}

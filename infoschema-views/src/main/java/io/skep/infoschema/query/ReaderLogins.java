@@ -1,0 +1,175 @@
+package io.skep.infoschema.query;
+
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.sql.AdvisoryLock;
+import io.skep.schema.DatabaseAddress;
+import io.skep.schema.SetupException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.postgresql.core.Utils;
+import org.postgresql.util.PasswordUtil;
+
+/** Sets up the PostgreSQL logins that can read the views and nothing else. */
+public final class ReaderLogins {
+  private static final String NO_RIGHT = "42501";
+
+  private final DatabaseAddress database;
+  private final Settings settings;
+
+  public ReaderLogins(DatabaseAddress database, Settings settings) {
+    this.database = database;
+    this.settings = settings;
+  }
+
+  /**
+   * Creates what is missing, and is safe to repeat. Where the migrating user may not manage roles,
+   * it returns the statements for a DBA to run instead. They hold hashes, and no password.
+   */
+  public List<String> install() {
+    try (Connection connection = database.connect()) {
+      connection.setAutoCommit(false);
+      // Rivals would collide on the catalogue rows that a grant updates.
+      value(connection, "SELECT " + AdvisoryLock.LOGINS.acquire("0", false));
+      List<String> forDba = new ArrayList<>();
+      String name = value(connection, "SELECT name FROM skep.query_login");
+      String password = value(connection, "SELECT password FROM skep.query_login");
+      List<String> grants = new ArrayList<>(grants(connection, name));
+      grants.add("GRANT EXECUTE ON FUNCTION skep_info.run_query TO " + quote(name));
+      forDba.addAll(
+          apply(
+              connection,
+              name,
+              exists(connection, name) ? List.of() : create(connection, name, password),
+              grants));
+      Optional<String> bi = settings.optional(Setting.BI_USER);
+      if (bi.isPresent()) {
+        forDba.addAll(installForTools(connection, bi.get()));
+      }
+      connection.commit();
+      return forDba;
+    } catch (SQLException e) {
+      throw database.failure("Cannot set up the read-only logins in", e);
+    }
+  }
+
+  private List<String> installForTools(Connection connection, String name) throws SQLException {
+    Optional<String> password = settings.optional(Setting.BI_PASSWORD);
+    List<String> role;
+    if (!exists(connection, name)) {
+      role =
+          create(
+              connection,
+              name,
+              password.orElseThrow(
+                  () ->
+                      new SetupException(
+                          "The login %s does not exist yet, so %s must be set."
+                              .formatted(name, Setting.BI_PASSWORD.key()))));
+    } else if (isTrue(connection, "SELECT has_schema_privilege(?, 'skep', 'USAGE')", name)) {
+      throw new SetupException(
+          "%s names %s, a role that can already reach Skep's own tables. Choose a new name."
+              .formatted(Setting.BI_USER.key(), name));
+    } else if (password.isPresent() && !logsIn(name, password.get())) {
+      role = List.of("ALTER ROLE " + quote(name) + passwordClause(password.get()));
+    } else {
+      role = List.of();
+    }
+    return apply(connection, name, role, grants(connection, name));
+  }
+
+  private static List<String> apply(
+      Connection connection, String name, List<String> role, List<String> grants)
+      throws SQLException {
+    Savepoint before = connection.setSavepoint();
+    try (Statement statement = connection.createStatement()) {
+      List<String> left = List.of();
+      try {
+        for (String sql : role) {
+          statement.execute(sql);
+        }
+      } catch (SQLException e) {
+        if (!NO_RIGHT.equals(e.getSQLState())) {
+          throw e;
+        }
+        connection.rollback(before);
+        left = role;
+      }
+      if (!exists(connection, name)) {
+        return Stream.concat(left.stream(), grants.stream()).toList();
+      }
+      for (String sql : grants) {
+        statement.execute(sql);
+      }
+      return left;
+    }
+  }
+
+  private static List<String> create(Connection connection, String name, String password)
+      throws SQLException {
+    String role = quote(name);
+    return List.of(
+        "CREATE ROLE " + role + " LOGIN" + passwordClause(password),
+        "ALTER ROLE " + role + " SET default_transaction_read_only = on",
+        "ALTER ROLE " + role + " SET search_path = skep_info",
+        "GRANT CONNECT ON DATABASE "
+            + quote(value(connection, "SELECT current_database()"))
+            + " TO "
+            + role);
+  }
+
+  /** The default privilege covers the views of later releases. */
+  private static List<String> grants(Connection connection, String name) throws SQLException {
+    return List.of(
+        "GRANT USAGE ON SCHEMA skep_info TO " + quote(name),
+        "GRANT SELECT ON ALL TABLES IN SCHEMA skep_info TO " + quote(name),
+        "ALTER DEFAULT PRIVILEGES FOR ROLE %s IN SCHEMA skep_info GRANT SELECT ON TABLES TO %s"
+            .formatted(quote(value(connection, "SELECT current_user")), quote(name)));
+  }
+
+  private boolean logsIn(String name, String password) {
+    try (Connection connection = database.as(name, password).connect()) {
+      return !connection.isClosed();
+    } catch (SetupException | SQLException e) {
+      return false;
+    }
+  }
+
+  private static String passwordClause(String password) throws SQLException {
+    return " PASSWORD '" + PasswordUtil.encodeScramSha256(password.toCharArray()) + "'";
+  }
+
+  private static String quote(String name) throws SQLException {
+    return Utils.escapeIdentifier(null, name).toString();
+  }
+
+  private static boolean exists(Connection connection, String name) throws SQLException {
+    return isTrue(connection, "SELECT EXISTS (SELECT FROM pg_roles WHERE rolname = ?::name)", name);
+  }
+
+  private static boolean isTrue(Connection connection, String query, String parameter)
+      throws SQLException {
+    return value(connection, query, parameter).equals("t");
+  }
+
+  private static String value(Connection connection, String query, String... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(query)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      try (ResultSet rows = statement.executeQuery()) {
+        rows.next();
+        return rows.getString(1);
+      }
+    }
+  }
+}

@@ -1,0 +1,130 @@
+-- Flyway runs these scripts again, in the order of their names, whenever they change. Views are
+-- replaced, never dropped, so that grants and users' own views survive: add columns at the end.
+
+-- Each function is one expression, which the planner puts in place of the call.
+
+CREATE OR REPLACE FUNCTION skep.yes_no(flag boolean) RETURNS text IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN flag THEN 'YES' ELSE 'NO' END;
+
+CREATE OR REPLACE FUNCTION skep.hive_time(seconds bigint) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN seconds BETWEEN 1 AND 99999999999 THEN to_timestamp(seconds) END;
+
+-- Parameters hold any text, and -1 for a count that is unknown.
+CREATE OR REPLACE FUNCTION skep.count_in(value text) RETURNS bigint IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN value ~ '^[0-9]{1,18}$' THEN value::bigint END;
+
+-- Hides the password of scheme://user:password@host.
+CREATE OR REPLACE FUNCTION skep.without_login(uri text) RETURNS text IMMUTABLE PARALLEL SAFE
+RETURN regexp_replace(uri, '(://[^/:@\s]*:)[^@\s]*@', '\1****@', 'g');
+
+CREATE OR REPLACE FUNCTION skep.masked(key text, value text) RETURNS text IMMUTABLE PARALLEL SAFE
+RETURN CASE
+  WHEN key ~* 'secret|passw|passphrase|pwd|credential|token|jaas|authorization|signature'
+    OR key ~* '(access|account|api|private|shared|signing|encryption|session|sse|sas)[._-]?key'
+    OR key ~* '(^|[._-])(pass|auth|sas)($|[._-])|user[._-]?info'
+    OR value ~* '(password|passwd|pwd|secret|token|(access|account|api)[._-]?key|\msig)\s*='
+    OR value ~ '-----BEGIN [A-Z ]*PRIVATE KEY'
+  THEN '****'
+  ELSE skep.without_login(value)
+END;
+
+CREATE OR REPLACE FUNCTION skep.is_view(hive_type text) RETURNS boolean IMMUTABLE PARALLEL SAFE
+RETURN hive_type IN ('VIRTUAL_VIEW', 'MATERIALIZED_VIEW');
+
+CREATE OR REPLACE FUNCTION skep.table_format(parameters jsonb, serde text, input_format text)
+RETURNS text IMMUTABLE PARALLEL SAFE
+RETURN CASE
+  WHEN parameters ->> 'table_type' ILIKE 'iceberg%' THEN 'ICEBERG'
+  WHEN lower(parameters ->> 'spark.sql.sources.provider') <> 'hive'
+    THEN upper(parameters ->> 'spark.sql.sources.provider')
+  ELSE upper(coalesce(
+    substring(parameters ->> 'storage_handler' FROM '(?i)(\w+?)(?:storage)?handler$'),
+    substring(input_format FROM '(?i)\.(hudi)\.'),
+    substring(serde FROM '(?i)parquet|avro|json|csv|regex|\morc'),
+    substring(input_format FROM '(?i)sequencefile|rcfile|parquet|\morc|\mtext')))
+END;
+
+-- The type's name up to its parameters or elements: decimal, array, timestamp.
+CREATE OR REPLACE FUNCTION skep.type_family(type text) RETURNS text IMMUTABLE PARALLEL SAFE
+RETURN split_part(split_part(split_part(ltrim(type), '<', 1), '(', 1), ' ', 1);
+
+-- The nth number in the type's parentheses.
+CREATE OR REPLACE FUNCTION skep.type_parameter(type text, n integer)
+RETURNS integer IMMUTABLE PARALLEL SAFE
+RETURN (regexp_match(type, '^\s*\w+\s*\(\s*([0-9]{1,8})\s*(?:,\s*([0-9]{1,8})\s*)?\)'))[n]::integer;
+
+CREATE OR REPLACE FUNCTION skep.standard_type(type text) RETURNS text IMMUTABLE PARALLEL SAFE
+RETURN CASE skep.type_family(type)
+  WHEN 'string' THEN 'CHARACTER VARYING'
+  WHEN 'bigint' THEN 'BIGINT'
+  WHEN 'int' THEN 'INTEGER'
+  WHEN 'double' THEN 'DOUBLE'
+  WHEN 'decimal' THEN 'DECIMAL'
+  WHEN 'date' THEN 'DATE'
+  WHEN 'boolean' THEN 'BOOLEAN'
+  WHEN 'timestamp' THEN 'TIMESTAMP' || CASE
+    WHEN type LIKE '%with local time zone%' THEN ' WITH LOCAL TIME ZONE'
+    WHEN type LIKE '%with time zone' THEN ' WITH TIME ZONE'
+    ELSE '' END
+  WHEN 'timestamp_ntz' THEN 'TIMESTAMP'
+  WHEN 'time' THEN CASE WHEN type LIKE '%with time zone' THEN 'TIME WITH TIME ZONE' ELSE 'TIME' END
+  WHEN 'varchar' THEN 'CHARACTER VARYING'
+  WHEN 'char' THEN 'CHARACTER'
+  WHEN 'tinyint' THEN 'TINYINT'
+  WHEN 'smallint' THEN 'SMALLINT'
+  WHEN 'float' THEN 'FLOAT'
+  WHEN 'binary' THEN 'BINARY VARYING'
+  WHEN 'fixed' THEN 'BINARY'
+  WHEN 'uuid' THEN 'UUID'
+  WHEN 'variant' THEN 'VARIANT'
+  WHEN 'array' THEN 'ARRAY'
+  WHEN 'map' THEN 'MAP'
+  WHEN 'struct' THEN 'ROW'
+  WHEN 'row' THEN 'ROW'
+  WHEN 'interval_year_month' THEN 'INTERVAL YEAR TO MONTH'
+  WHEN 'interval_day_time' THEN 'INTERVAL DAY TO SECOND'
+  WHEN 'interval' THEN upper(type)
+  WHEN 'void' THEN 'NULL'
+  ELSE 'OTHER'
+END;
+
+CREATE OR REPLACE FUNCTION skep.type_length(type text) RETURNS integer IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN skep.type_family(type) IN ('char', 'varchar', 'fixed')
+  THEN skep.type_parameter(type, 1) END;
+
+-- In digits for a decimal, and in bits for any other number.
+CREATE OR REPLACE FUNCTION skep.numeric_precision(type text) RETURNS integer IMMUTABLE PARALLEL SAFE
+RETURN CASE skep.type_family(type)
+  WHEN 'tinyint' THEN 8
+  WHEN 'smallint' THEN 16
+  WHEN 'int' THEN 32
+  WHEN 'bigint' THEN 64
+  WHEN 'float' THEN 24
+  WHEN 'double' THEN 53
+  WHEN 'decimal' THEN coalesce(skep.type_parameter(type, 1), 10)
+END;
+
+CREATE OR REPLACE FUNCTION skep.datetime_precision(type text) RETURNS integer IMMUTABLE PARALLEL SAFE
+RETURN CASE skep.type_family(type)
+  WHEN 'date' THEN 0
+  WHEN 'time' THEN coalesce(skep.type_parameter(type, 1), 6)
+  WHEN 'timestamp' THEN coalesce(skep.type_parameter(type, 1), 9)
+  WHEN 'timestamp_ntz' THEN 6
+END;
+
+-- Every table with its full name. Users cannot read it: the views in skep_info are built on it.
+CREATE OR REPLACE VIEW skep.named_tables AS
+SELECT c.name AS table_catalog, d.name AS table_schema, t.name AS table_name, t.id, t.type, t.owner,
+       t.create_time, t.location, t.input_format, t.serde_library, t.parameters,
+       t.view_original_text, t.view_expanded_text
+FROM skep.tables t
+JOIN skep.databases d ON d.id = t.database_id
+JOIN skep.catalogs c ON c.id = d.catalog_id;
+
+-- The enabled constraints of each column.
+CREATE OR REPLACE VIEW skep.column_rules AS
+SELECT n.table_id, k.name AS column_name, n.kind, n.name, n.expression
+FROM skep.constraints n
+JOIN skep.constraint_columns u ON u.table_id = n.table_id AND u.constraint_name = n.name
+JOIN skep.columns k ON k.table_id = u.table_id AND k.id = u.column_id
+WHERE n.enabled;

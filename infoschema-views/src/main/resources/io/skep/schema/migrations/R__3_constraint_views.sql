@@ -1,0 +1,85 @@
+-- A constraint's name is unique only within its table, so every view here names the table.
+
+CREATE OR REPLACE VIEW skep_info.table_constraints AS
+SELECT t.table_catalog AS constraint_catalog, t.table_schema AS constraint_schema,
+       n.name AS constraint_name, t.table_catalog, t.table_schema, t.table_name,
+       CASE n.kind WHEN 'NOT_NULL' THEN 'CHECK' ELSE replace(n.kind, '_', ' ') END AS constraint_type,
+       'NO'::text AS is_deferrable,
+       'NO'::text AS initially_deferred,
+       skep.yes_no(n.enabled) AS enforced,
+       CASE n.kind WHEN 'UNIQUE' THEN 'YES' END AS nulls_distinct,
+       skep.yes_no(n.relied_on) AS rely,
+       skep.yes_no(n.validated) AS validate,
+       replace(n.kind, '_', ' ') AS hive_constraint_type
+FROM skep.constraints n
+JOIN skep.named_tables t ON t.id = n.table_id
+WHERE n.kind <> 'DEFAULT';
+
+-- A foreign key lists its columns in the order of the key that it points at.
+CREATE OR REPLACE VIEW skep_info.key_column_usage AS
+SELECT t.table_catalog AS constraint_catalog, t.table_schema AS constraint_schema,
+       n.name AS constraint_name, t.table_catalog, t.table_schema, t.table_name,
+       k.name AS column_name,
+       u.position AS ordinal_position,
+       CASE n.kind WHEN 'FOREIGN_KEY' THEN u.position END AS position_in_unique_constraint
+FROM skep.constraints n
+JOIN skep.named_tables t ON t.id = n.table_id
+JOIN skep.constraint_columns u ON u.table_id = n.table_id AND u.constraint_name = n.name
+JOIN skep.columns k ON k.table_id = u.table_id AND k.id = u.column_id
+WHERE n.kind IN ('PRIMARY_KEY', 'UNIQUE', 'FOREIGN_KEY');
+
+-- The rules are JDBC's codes. Hive leaves them at 0, which would mean CASCADE, and nothing cascades.
+CREATE OR REPLACE VIEW skep_info.referential_constraints AS
+SELECT t.table_catalog AS constraint_catalog, t.table_schema AS constraint_schema,
+       n.name AS constraint_name,
+       p.table_catalog AS unique_constraint_catalog, p.table_schema AS unique_constraint_schema,
+       n.referenced_name AS unique_constraint_name,
+       'NONE'::text AS match_option,
+       CASE n.update_rule WHEN 1 THEN 'RESTRICT' WHEN 2 THEN 'SET NULL' WHEN 4 THEN 'SET DEFAULT'
+            ELSE 'NO ACTION' END AS update_rule,
+       CASE n.delete_rule WHEN 1 THEN 'RESTRICT' WHEN 2 THEN 'SET NULL' WHEN 4 THEN 'SET DEFAULT'
+            ELSE 'NO ACTION' END AS delete_rule,
+       t.table_catalog, t.table_schema, t.table_name,
+       p.table_name AS unique_table_name
+FROM skep.constraints n
+JOIN skep.named_tables t ON t.id = n.table_id
+JOIN skep.named_tables p ON p.id = n.referenced_table_id;
+
+CREATE OR REPLACE VIEW skep_info.check_constraints AS
+SELECT t.table_catalog AS constraint_catalog, t.table_schema AS constraint_schema,
+       n.name AS constraint_name,
+       CASE n.kind WHEN 'CHECK' THEN n.expression ELSE (
+         SELECT CASE WHEN k.name ~ '^[a-z_][a-z0-9_]*$' THEN k.name
+                     ELSE '`' || replace(k.name, '`', '``') || '`' END || ' IS NOT NULL'
+         FROM skep.constraint_columns u
+         JOIN skep.columns k ON k.table_id = u.table_id AND k.id = u.column_id
+         WHERE u.table_id = n.table_id AND u.constraint_name = n.name AND u.position = 1)
+       END COLLATE "default" AS check_clause,
+       t.table_catalog, t.table_schema, t.table_name
+FROM skep.constraints n
+JOIN skep.named_tables t ON t.id = n.table_id
+WHERE n.kind IN ('CHECK', 'NOT_NULL');
+
+-- A foreign key uses the columns that it references. A CHECK also uses those that its text names:
+-- the pattern passes over strings, struct fields and functions.
+CREATE OR REPLACE VIEW skep_info.constraint_column_usage AS
+SELECT used.table_catalog, used.table_schema, used.table_name,
+       k.name AS column_name,
+       t.table_catalog AS constraint_catalog, t.table_schema AS constraint_schema,
+       n.name AS constraint_name,
+       t.table_name AS constraint_table_name
+FROM skep.constraints n
+JOIN skep.named_tables t ON t.id = n.table_id
+JOIN skep.named_tables used ON used.id = coalesce(n.referenced_table_id, n.table_id)
+JOIN skep.columns k ON k.table_id = used.id
+WHERE n.kind <> 'DEFAULT'
+  AND (EXISTS (
+         SELECT FROM skep.constraint_columns u
+         WHERE u.table_id = k.table_id AND u.column_id = k.id
+           AND u.constraint_name = coalesce(n.referenced_name, n.name))
+       OR (n.kind = 'CHECK' AND k.name IN (
+         SELECT lower(coalesce(replace(word[1], '``', '`'), word[2]))
+         FROM regexp_matches(
+           n.expression,
+           $$'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\.\w+|\w+\s*\(|`((?:[^`]|``)*)`|(\w+)$$,
+           'g') AS word)));

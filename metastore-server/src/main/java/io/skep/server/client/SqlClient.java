@@ -1,0 +1,119 @@
+package io.skep.server.client;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.skep.schema.SetupException;
+import io.skep.sql.Script;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+
+/** Sends statements to a server's front door. */
+public final class SqlClient {
+  private static final Duration CONNECT_WAIT = Duration.ofSeconds(10);
+  private static final int OK = 200;
+
+  /** Keeps every digit of a number. */
+  private static final ObjectMapper JSON =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxNumberLength(Integer.MAX_VALUE)
+                          .maxStringLength(Integer.MAX_VALUE)
+                          .build())
+                  .build())
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .build();
+
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .connectTimeout(CONNECT_WAIT)
+          .build();
+  private final URI endpoint;
+
+  public SqlClient(String server) {
+    if (!server.matches("https?://[\\w.\\-\\[\\]:]+(/[\\w./~-]*)?")) {
+      throw new SetupException(
+          "--server must be the URL of Skep's HTTP port, such as http://127.0.0.1:9084.");
+    }
+    this.endpoint = URI.create(server.replaceFirst("/*$", "/api/v1/sql"));
+  }
+
+  /**
+   * Returns the reply's JSON. The server's refusal is a {@link SetupException}, in which a place in
+   * the statement has become one in its script.
+   */
+  public JsonNode run(Script.Part statement) throws InterruptedException {
+    HttpResponse<byte[]> response = send(statement.text());
+    JsonNode body = parse(response);
+    if (response.statusCode() == OK && body.has("rows")) {
+      return body;
+    }
+    JsonNode error = body.path("error");
+    if (!error.has("message")) {
+      throw notSkep(response);
+    }
+    String message = error.path("message").asText();
+    if (error.has("line")) {
+      int line = error.path("line").asInt();
+      int column = error.path("column").asInt() + (line == 1 ? statement.column() - 1 : 0);
+      message =
+          message.replaceFirst(
+              "^line \\d+, column \\d+",
+              "line " + (line + statement.line() - 1) + ", column " + column);
+    } else if (statement.line() > 1) {
+      message = "line " + statement.line() + ": " + message;
+    }
+    throw new SetupException(message);
+  }
+
+  private HttpResponse<byte[]> send(String sql) throws InterruptedException {
+    try {
+      return http.send(
+          HttpRequest.newBuilder(endpoint)
+              .header("Content-Type", "application/sql")
+              .header("X-Actor-Username", System.getProperty("user.name").replaceAll("[^ -~]", "?"))
+              .POST(HttpRequest.BodyPublishers.ofString(sql))
+              .build(),
+          BodyHandlers.ofByteArray());
+    } catch (ConnectException | HttpConnectTimeoutException | IllegalArgumentException e) {
+      throw new SetupException(
+          "Cannot reach Skep at %s. Start `skep serve`, or give another --server."
+              .formatted(endpoint),
+          e);
+    } catch (IOException e) {
+      throw new SetupException(
+          "The connection to %s broke, and the statement may or may not have run: %s"
+              .formatted(endpoint, e.getMessage()),
+          e);
+    }
+  }
+
+  private JsonNode parse(HttpResponse<byte[]> response) {
+    try {
+      return JSON.readTree(response.body());
+    } catch (IOException e) {
+      throw notSkep(response);
+    }
+  }
+
+  private SetupException notSkep(HttpResponse<?> response) {
+    return new SetupException(
+        "%s answered with status %d, and not as Skep does."
+            .formatted(endpoint, response.statusCode()));
+  }
+}

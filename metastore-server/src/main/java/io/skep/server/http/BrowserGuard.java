@@ -1,0 +1,81 @@
+package io.skep.server.http;
+
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps other sites from using a visitor's browser to reach Skep. A page may act only from Skep's
+ * own origin, and only under a name that is known: a stranger's name may point at any address.
+ */
+final class BrowserGuard {
+  private static final Pattern ADDRESS =
+      Pattern.compile("[0-9.]+|\\[[0-9a-f:.]+]|(.*\\.)?localhost");
+  private static final Pattern ORIGIN = Pattern.compile("https?://((.*?)(:\\d+)?)");
+
+  private final Set<String> listed;
+  private final String bound;
+
+  BrowserGuard(Settings settings) {
+    this.listed =
+        Stream.of(settings.optional(Setting.HTTP_HOSTS).orElse("").split(","))
+            .map(host -> lowerCase(host.strip()))
+            .collect(Collectors.toSet());
+    this.bound = lowerCase(settings.text(Setting.BIND));
+  }
+
+  Optional<String> objection(Request request) {
+    String origin = lowerCase(request.getHeaders().get(HttpHeader.ORIGIN));
+    if (!origin.isEmpty() && !isOwn(origin, request)) {
+      return Optional.of("A page of another origin may not call Skep.");
+    }
+    boolean browser =
+        !origin.isEmpty()
+            || lowerCase(request.getHeaders().get(HttpHeader.USER_AGENT)).startsWith("mozilla/");
+    String host = lowerCase(Request.getServerName(request));
+    return browser && !isKnown(host)
+        ? Optional.of(
+            "To use a browser at %s, add that name to %s."
+                .formatted(host, Setting.HTTP_HOSTS.key()))
+        : Optional.empty();
+  }
+
+  /** Behind a proxy that rewrites Host, the browser itself vouches for a listed origin. */
+  private boolean isOwn(String origin, Request request) {
+    Matcher parts = ORIGIN.matcher(origin);
+    return parts.matches()
+        && (parts.group(1).equals(lowerCase(request.getHeaders().get(HttpHeader.HOST)))
+            || (listed.contains(parts.group(2))
+                && "same-origin".equals(request.getHeaders().get("Sec-Fetch-Site"))));
+  }
+
+  private boolean isKnown(String host) {
+    return ADDRESS.matcher(host).matches()
+        || listed.contains(host)
+        || host.equals(bound)
+        || host.equals(ownName());
+  }
+
+  private static String ownName() {
+    try {
+      return lowerCase(InetAddress.getLocalHost().getHostName());
+    } catch (UnknownHostException e) {
+      return "localhost";
+    }
+  }
+
+  private static String lowerCase(@Nullable String text) {
+    return text == null ? "" : text.toLowerCase(Locale.ROOT);
+  }
+}

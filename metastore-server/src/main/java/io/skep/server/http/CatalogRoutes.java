@@ -1,0 +1,97 @@
+package io.skep.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.skep.core.model.Failure;
+import io.skep.core.model.Names;
+import io.skep.infoschema.catalog.Page;
+import io.skep.infoschema.catalog.PageRequest;
+import io.skep.infoschema.catalog.Position;
+import io.skep.server.sql.FrontDoor;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.Fields;
+import org.jspecify.annotations.Nullable;
+
+/** InformationSchemaCatalog as paged JSON. */
+final class CatalogRoutes {
+  static final Set<String> PARAMETERS = Set.of("query", "pageSize", "pageToken");
+
+  private static final int MAX_PAGE_SIZE = 5_000;
+
+  private record Body(List<?> items, @Nullable String nextPageToken) {}
+
+  private CatalogRoutes() {}
+
+  static List<Route> of(FrontDoor frontDoor) {
+    return List.of(
+        route("catalogs", page -> frontDoor.listings().catalogs(page)),
+        route("schemata", page -> frontDoor.listings().schemata(page)),
+        route("tables", page -> frontDoor.listings().tables(page)),
+        route("views", page -> frontDoor.listings().views(page)),
+        route("table-schemata", page -> frontDoor.currentListings().tableSchemata(page)));
+  }
+
+  private static Route route(String name, Function<PageRequest, Page<?>> list) {
+    return new Route(
+        "GET",
+        "/api/v1/" + name,
+        request -> {
+          Page<?> page = list.apply(pageRequest(Request.extractQueryParameters(request, UTF_8)));
+          Position next = page.next();
+          return HttpReply.json(
+              HttpStatus.OK_200, new Body(page.items(), next == null ? null : token(next)));
+        });
+  }
+
+  private static PageRequest pageRequest(Fields parameters) {
+    for (Fields.Field parameter : parameters) {
+      if (!PARAMETERS.contains(parameter.getName()) || parameter.hasMultipleValues()) {
+        throw Failure.INVALID_INPUT.because(
+            "The parameter %s is unknown or repeated. There are query, pageSize and pageToken",
+            Names.abbreviate(parameter.getName()));
+      }
+    }
+    String query = parameters.getValue("query");
+    String token = parameters.getValue("pageToken");
+    String size = parameters.getValue("pageSize");
+    return new PageRequest(
+        query == null ? null : SearchQueryJson.parse(query),
+        token == null || token.isEmpty() ? Position.START : position(token),
+        size == null ? PageRequest.DEFAULT_SIZE : pageSize(size));
+  }
+
+  private static int pageSize(String text) {
+    if (!text.matches("[1-9]\\d{0,8}") || Integer.parseInt(text) > MAX_PAGE_SIZE) {
+      throw Failure.INVALID_INPUT.because("pageSize must be from 1 to %d", MAX_PAGE_SIZE);
+    }
+    return Integer.parseInt(text);
+  }
+
+  private static String token(Position position) {
+    return Stream.of(position.catalog(), position.schema(), position.table())
+        .map(part -> Base64.getUrlEncoder().withoutPadding().encodeToString(part.getBytes(UTF_8)))
+        .collect(joining("."));
+  }
+
+  private static Position position(String token) {
+    try {
+      List<String> parts =
+          Stream.of(token.split("\\.", -1))
+              .map(part -> new String(Base64.getUrlDecoder().decode(part), UTF_8))
+              .toList();
+      if (parts.size() != 3) {
+        throw new IllegalArgumentException("not three parts");
+      }
+      return new Position(parts.get(0), parts.get(1), parts.get(2));
+    } catch (IllegalArgumentException e) {
+      throw Failure.INVALID_INPUT.because("The pageToken is not one that Skep gave");
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package io.skep.server.http;
+
+import static java.util.stream.Collectors.joining;
+
+import io.skep.core.model.MetastoreException;
+import io.skep.sql.StatementException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.eclipse.jetty.http.HttpException;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpMethod;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds a request's route, and turns whatever goes wrong into a JSON error. */
+final class Router extends Handler.Abstract {
+  private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+
+  /** Fewer than the server has threads, so that health checks are always answered. */
+  private static final int MAX_CALLS = 80;
+
+  private static final Duration DRAIN_WAIT = Duration.ofSeconds(20);
+
+  private final BrowserGuard guard;
+  private final Semaphore calls = new Semaphore(MAX_CALLS);
+  private volatile List<Route> routes = List.of();
+
+  Router(BrowserGuard guard) {
+    this.guard = guard;
+  }
+
+  void open(List<Route> all) {
+    routes = List.copyOf(all);
+  }
+
+  void drain() throws InterruptedException {
+    routes = List.of();
+    if (!calls.tryAcquire(MAX_CALLS, DRAIN_WAIT.toSeconds(), TimeUnit.SECONDS)) {
+      LOG.warn("Stopping although HTTP calls are still running.");
+    }
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback callback) {
+    HttpFields.Mutable headers = response.getHeaders();
+    if (!calls.tryAcquire()) {
+      send(
+          HttpReply.error(HttpStatus.SERVICE_UNAVAILABLE_503, "The server is too busy. Try again."),
+          response,
+          callback);
+      return true;
+    }
+    HttpReply reply = answer(request, headers);
+    send(reply, response, Callback.from(calls::release, callback));
+    return true;
+  }
+
+  private static void send(HttpReply reply, Response response, Callback callback) {
+    response.setStatus(reply.status());
+    response
+        .getHeaders()
+        .put(HttpHeader.CONTENT_TYPE, reply.contentType())
+        .put(HttpHeader.CACHE_CONTROL, "no-store")
+        .put("X-Content-Type-Options", "nosniff")
+        .put(
+            "Content-Security-Policy",
+            "default-src 'self'; base-uri 'none'; frame-ancestors 'none'");
+    response.write(true, ByteBuffer.wrap(reply.body()), callback);
+  }
+
+  private HttpReply answer(Request request, HttpFields.Mutable headers) {
+    try {
+      return route(request, headers);
+    } catch (StatementException e) {
+      return HttpReply.error(e);
+    } catch (MetastoreException e) {
+      return HttpReply.error(e);
+    } catch (IOException e) {
+      return HttpReply.error(
+          HttpStatus.BAD_REQUEST_400, "The request could not be read: " + e.getMessage());
+    } catch (RuntimeException | StackOverflowError e) {
+      if (e instanceof HttpException malformed) {
+        return HttpReply.error(
+            malformed.getCode(), "The request is malformed: " + malformed.getReason());
+      }
+      LOG.error("An HTTP call failed", e);
+      return HttpReply.error(
+          HttpStatus.INTERNAL_SERVER_ERROR_500, "Skep failed, and its log says why.");
+    }
+  }
+
+  private HttpReply route(Request request, HttpFields.Mutable headers) throws IOException {
+    List<Route> known = routes;
+    if (known.isEmpty()) {
+      return HttpReply.error(
+          HttpStatus.SERVICE_UNAVAILABLE_503, "The server is starting or stopping.");
+    }
+    Optional<String> objection = guard.objection(request);
+    if (objection.isPresent()) {
+      return HttpReply.error(HttpStatus.FORBIDDEN_403, objection.get());
+    }
+    String path = Request.getPathInContext(request);
+    String method = HttpMethod.HEAD.is(request.getMethod()) ? "GET" : request.getMethod();
+    List<Route> matching = known.stream().filter(route -> route.matches(path)).toList();
+    for (Route route : matching) {
+      if (route.method().equals(method)) {
+        return route.action().run(request);
+      }
+    }
+    if (matching.isEmpty()) {
+      return HttpReply.error(
+          HttpStatus.NOT_FOUND_404, "There is no such route. /api/v1/openapi.json lists them.");
+    }
+    String allowed = matching.stream().map(Route::method).collect(joining(", "));
+    headers.put(HttpHeader.ALLOW, allowed);
+    return HttpReply.error(HttpStatus.METHOD_NOT_ALLOWED_405, "Use " + allowed + ".");
+  }
+}

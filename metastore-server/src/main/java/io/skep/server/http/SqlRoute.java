@@ -1,0 +1,50 @@
+package io.skep.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.skep.core.model.Caller;
+import io.skep.server.sql.FrontDoor;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.List;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+
+/** {@code POST /api/v1/sql}. */
+final class SqlRoute {
+  private static final int MAX_BYTES = 1 << 20;
+
+  /** As in Hive's HTTP transport. Like {@code set_ugi}, it is a claim and no proof. */
+  private static final String USER_HEADER = "X-Actor-Username";
+
+  private SqlRoute() {}
+
+  static Route of(FrontDoor frontDoor) {
+    return new Route("POST", "/api/v1/sql", request -> run(frontDoor, request));
+  }
+
+  private static HttpReply run(FrontDoor frontDoor, Request request) throws IOException {
+    // No form can send this type, and a script on another origin must first ask for leave.
+    String type = String.valueOf(request.getHeaders().get(HttpHeader.CONTENT_TYPE));
+    if (!type.matches("(?i)application/sql\\s*(;\\s*charset=\"?utf-8\"?)?")) {
+      return HttpReply.error(
+          HttpStatus.UNSUPPORTED_MEDIA_TYPE_415,
+          "Send the statement in UTF-8, with Content-Type: application/sql.");
+    }
+    byte[] body = Request.asInputStream(request).readNBytes(MAX_BYTES + 1);
+    if (body.length > MAX_BYTES) {
+      return HttpReply.error(
+          HttpStatus.PAYLOAD_TOO_LARGE_413, "A statement may be at most 1 MB long.");
+    }
+    String sql;
+    try {
+      sql = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
+    } catch (CharacterCodingException e) {
+      return HttpReply.error(HttpStatus.BAD_REQUEST_400, "The statement is not valid UTF-8.");
+    }
+    Caller caller = new Caller(request.getHeaders().get(USER_HEADER), List.of());
+    return HttpReply.json(HttpStatus.OK_200, frontDoor.run(caller, sql));
+  }
+}

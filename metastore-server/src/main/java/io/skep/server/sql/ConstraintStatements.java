@@ -1,0 +1,95 @@
+package io.skep.server.sql;
+
+import io.skep.core.ddl.Subjects;
+import io.skep.core.ddl.TableReads;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.TableKey;
+import io.skep.core.table.TableRules;
+import io.skep.infoschema.query.QueryResult;
+import io.skep.sql.SqlText;
+import io.skep.sql.StatementException;
+import io.skep.sql.grammar.StatementParser.AddConstraintContext;
+import io.skep.sql.grammar.StatementParser.ChangeColumnContext;
+import io.skep.sql.grammar.StatementParser.ColumnContext;
+import io.skep.sql.grammar.StatementParser.DropConstraintContext;
+import io.skep.sql.grammar.StatementParser.NameContext;
+import java.util.function.BiConsumer;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/** ALTER TABLE, which adds and drops constraints. It never touches an Iceberg schema. */
+final class ConstraintStatements {
+  private final Subjects subjects;
+
+  ConstraintStatements(Subjects subjects) {
+    this.subjects = subjects;
+  }
+
+  QueryResult add(Caller caller, AddConstraintContext statement) {
+    return add(
+        caller, statement.name(), (table, declared) -> declared.add(statement.tableConstraint()));
+  }
+
+  /** Hive's way to add a NOT NULL or a DEFAULT, which repeats the column's name and type. */
+  QueryResult addToColumn(Caller caller, ChangeColumnContext statement) {
+    ColumnContext column = statement.column();
+    return add(
+        caller,
+        statement.name(),
+        (table, declared) -> {
+          declared.add(column);
+          FieldSchema stored =
+              TableRules.allColumns(table).stream()
+                  .filter(field -> field.getName().equals(SqlText.identifier(column.identifier())))
+                  .findFirst()
+                  .orElseThrow();
+          if (!stored.getName().equals(SqlText.identifier(statement.identifier()))
+              || !stored.getType().replace(" ", "").equalsIgnoreCase(column.type().getText())
+              || column.columnOption().isEmpty()
+              || column.columnOption().stream()
+                  .anyMatch(option -> option.columnConstraint() == null)) {
+            throw StatementException.at(
+                column.start,
+                "CHANGE COLUMN can only add constraints here: write %1$s %1$s %2$s, then the constraint",
+                SqlText.quoteName(stored.getName()),
+                stored.getType());
+          }
+        });
+  }
+
+  QueryResult drop(Caller caller, DropConstraintContext statement) {
+    TableKey key = ObjectNames.table(statement.name());
+    String name = SqlText.identifier(statement.identifier());
+    // IF EXISTS excuses a missing constraint, and not a missing table.
+    new TableReads(subjects).get(key);
+    return Outcomes.unless(
+        statement.ifExists(),
+        Failure.INVALID_OBJECT,
+        () -> {
+          subjects.constraints().drop(caller, key, name);
+          return QueryResult.done(
+              "Dropped constraint "
+                  + SqlText.quoteName(name)
+                  + " from "
+                  + ObjectNames.write(key)
+                  + ".");
+        });
+  }
+
+  private QueryResult add(
+      Caller caller, NameContext name, BiConsumer<Table, DeclaredConstraints> declare) {
+    TableKey key = ObjectNames.table(name);
+    ObjectNames.requireWritable(key.database(), name);
+    Table table = new TableReads(subjects).get(key);
+    DeclaredConstraints declared =
+        new DeclaredConstraints(
+            subjects,
+            key,
+            TableRules.allColumns(table).stream().map(FieldSchema::getName).toList());
+    declare.accept(table, declared);
+    subjects.constraints().add(caller, declared.toThrift());
+    return QueryResult.done("Added the constraint to " + ObjectNames.write(key) + ".")
+        .withNotices(declared.notices());
+  }
+}

@@ -1,0 +1,111 @@
+package io.skep.server.sql;
+
+import io.skep.core.Metastore;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Setting;
+import io.skep.infoschema.catalog.Listings;
+import io.skep.infoschema.query.QueryResult;
+import io.skep.infoschema.query.QueryRunner;
+import io.skep.schema.DatabaseAddress;
+import io.skep.sql.Select;
+import io.skep.sql.Statements;
+import io.skep.sql.grammar.StatementParser.AddConstraintContext;
+import io.skep.sql.grammar.StatementParser.ChangeColumnContext;
+import io.skep.sql.grammar.StatementParser.CreateDatabaseContext;
+import io.skep.sql.grammar.StatementParser.CreateTableContext;
+import io.skep.sql.grammar.StatementParser.DescribeContext;
+import io.skep.sql.grammar.StatementParser.DropConstraintContext;
+import io.skep.sql.grammar.StatementParser.DropDatabaseContext;
+import io.skep.sql.grammar.StatementParser.DropTableContext;
+import io.skep.sql.grammar.StatementParser.ShowCreateTableContext;
+import io.skep.sql.grammar.StatementParser.ShowDatabasesContext;
+import io.skep.sql.grammar.StatementParser.ShowTablesContext;
+import io.skep.sql.grammar.StatementParser.StatementContext;
+import java.time.Duration;
+import java.util.List;
+
+/** Runs one statement. A fault is a {@link StatementException} or a {@link MetastoreException}. */
+public final class FrontDoor implements AutoCloseable {
+  /** Storage that is slower than this leaves its tables pending, rather than hold up a query. */
+  private static final Duration SCHEMA_WAIT = Duration.ofSeconds(5);
+
+  private final Metastore metastore;
+  private final QueryRunner queries;
+  private final Listings listings;
+  private final DatabaseStatements databases;
+  private final TableStatements tables;
+  private final ConstraintStatements constraints;
+  private final ShowStatements show;
+
+  public FrontDoor(Metastore metastore, DatabaseAddress database) {
+    Subjects subjects = metastore.subjects();
+    this.metastore = metastore;
+    this.queries = new QueryRunner(database, subjects.postgres(), subjects.settings());
+    this.listings = new Listings(subjects.postgres());
+    this.databases = new DatabaseStatements(subjects);
+    this.tables = new TableStatements(subjects);
+    this.constraints = new ConstraintStatements(subjects);
+    this.show = new ShowStatements(subjects);
+  }
+
+  public QueryResult run(Caller caller, String sql) {
+    if (Select.isQuery(sql)) {
+      Select query = new Select(sql);
+      List<String> notices = catchUp();
+      // Events get their ids when someone looks.
+      metastore.subjects().events().currentId();
+      return queries.run(query).withNotices(notices);
+    }
+    return run(caller, Statements.parse(sql))
+        .limitedTo(metastore.subjects().settings().number(Setting.SQL_MAX_ROWS));
+  }
+
+  public Listings listings() {
+    return listings;
+  }
+
+  /** The listings, with pending schemas read first. */
+  public Listings currentListings() {
+    catchUp();
+    return listings;
+  }
+
+  @Override
+  public void close() {
+    queries.close();
+  }
+
+  private QueryResult run(Caller caller, StatementContext statement) {
+    if (statement instanceof CreateDatabaseContext create) {
+      return databases.create(caller, create);
+    } else if (statement instanceof DropDatabaseContext drop) {
+      return databases.drop(caller, drop);
+    } else if (statement instanceof CreateTableContext create) {
+      return tables.create(caller, create);
+    } else if (statement instanceof DropTableContext drop) {
+      return tables.drop(caller, drop);
+    } else if (statement instanceof AddConstraintContext add) {
+      return constraints.add(caller, add);
+    } else if (statement instanceof ChangeColumnContext change) {
+      return constraints.addToColumn(caller, change);
+    } else if (statement instanceof DropConstraintContext drop) {
+      return constraints.drop(caller, drop);
+    } else if (statement instanceof ShowDatabasesContext list) {
+      return show.databases(list);
+    } else if (statement instanceof ShowTablesContext list) {
+      return show.tables(list);
+    } else if (statement instanceof ShowCreateTableContext showCreate) {
+      catchUp();
+      return show.createTable(caller, showCreate);
+    }
+    List<String> notices = catchUp();
+    return show.describe((DescribeContext) statement).withNotices(notices);
+  }
+
+  private List<String> catchUp() {
+    return metastore.pendingSchemas().catchUp(SCHEMA_WAIT)
+        ? List.of()
+        : List.of("Some Iceberg schemas are still being read. Their schema_state is PENDING.");
+  }
+}

@@ -1,0 +1,143 @@
+package io.skep.server.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.skep.core.ddl.Subjects;
+import io.skep.core.ddl.TableReads;
+import io.skep.core.filter.NamePattern;
+import io.skep.core.model.Caller;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Names;
+import io.skep.core.model.TableKey;
+import io.skep.core.model.TableKinds;
+import io.skep.core.table.TableListings;
+import io.skep.iceberg.IcebergTables;
+import io.skep.infoschema.catalog.Descriptions;
+import io.skep.infoschema.catalog.InformationSchemaCatalog.Column;
+import io.skep.infoschema.query.QueryResult;
+import io.skep.sql.SqlText;
+import io.skep.sql.grammar.StatementParser.DescribeContext;
+import io.skep.sql.grammar.StatementParser.PatternContext;
+import io.skep.sql.grammar.StatementParser.ShowCreateTableContext;
+import io.skep.sql.grammar.StatementParser.ShowDatabasesContext;
+import io.skep.sql.grammar.StatementParser.ShowTablesContext;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.jspecify.annotations.Nullable;
+
+/** SHOW and DESCRIBE. */
+final class ShowStatements {
+  private final Subjects subjects;
+  private final Descriptions descriptions;
+
+  ShowStatements(Subjects subjects) {
+    this.subjects = subjects;
+    this.descriptions = new Descriptions(subjects.postgres());
+  }
+
+  QueryResult databases(ShowDatabasesContext statement) {
+    String catalog =
+        Names.catalog(
+            statement.identifier() == null ? null : SqlText.identifier(statement.identifier()));
+    subjects.catalogs().get(catalog);
+    SortedSet<String> names =
+        new TreeSet<>(subjects.databases().names(catalog, NamePattern.of(null)));
+    if (catalog.equals(ObjectNames.INFORMATION_SCHEMA.catalog())) {
+      names.add(ObjectNames.INFORMATION_SCHEMA.name());
+    }
+    return names("database_name", names, statement.pattern());
+  }
+
+  QueryResult tables(ShowTablesContext statement) {
+    DatabaseKey database =
+        statement.name() == null
+            ? new DatabaseKey(Names.DEFAULT_CATALOG, Names.DEFAULT_DATABASE)
+            : ObjectNames.database(statement.name());
+    if (database.equals(ObjectNames.INFORMATION_SCHEMA)) {
+      return names("table_name", descriptions.ownViews(), statement.pattern());
+    }
+    subjects.databases().get(database);
+    TableListings tables =
+        new TableListings(subjects.postgres(), subjects.databases(), subjects.materializedViews());
+    return names(
+        "table_name", tables.names(database, NamePattern.of(null), List.of()), statement.pattern());
+  }
+
+  QueryResult describe(DescribeContext statement) {
+    return QueryResult.of(
+        List.of(
+            "column_name",
+            "data_type",
+            "is_nullable",
+            "column_default",
+            "is_partition_key",
+            "comment"),
+        columns(ObjectNames.table(statement.name())).stream()
+            .map(
+                column ->
+                    Arrays.asList(
+                        column.columnName(),
+                        column.fullDataType(),
+                        column.isNullable() ? "YES" : "NO",
+                        column.columnDefault(),
+                        column.isPartitionKey() ? "YES" : "NO",
+                        column.comment()))
+            .toList());
+  }
+
+  QueryResult createTable(Caller caller, ShowCreateTableContext statement) {
+    TableKey key = ObjectNames.table(statement.name());
+    Table table = new TableReads(subjects).get(key);
+    CreateStatement writer =
+        new CreateStatement(key, table, descriptions::mask, subjects.constraints().of(key));
+    String sql =
+        TableKinds.isView(table) || TableKinds.isMaterializedView(table)
+            ? writer.ofView(descriptions.viewDefinition(key))
+            : new IcebergTables(subjects)
+                .metadata(caller, table)
+                .map(writer::ofIcebergTable)
+                .orElseGet(() -> writer.ofHiveTable(columns(key)));
+    return QueryResult.of(List.of("create_statement"), List.of(List.of(sql)));
+  }
+
+  private List<Column> columns(TableKey key) {
+    return descriptions
+        .columns(key)
+        .orElseThrow(() -> Failure.NOT_FOUND.because("%s table not found", key));
+  }
+
+  private static QueryResult names(
+      String title, Collection<String> names, @Nullable PatternContext like) {
+    Predicate<String> matches =
+        like == null ? name -> true : matcher(SqlText.string(like.string()));
+    return QueryResult.of(List.of(title), names.stream().filter(matches).map(List::of).toList());
+  }
+
+  /** Takes both SQL's wildcards, which Hive 4 uses, and the * and | of Spark and older Hive. */
+  private static Predicate<String> matcher(String like) {
+    String regex =
+        Pattern.compile("\\\\?.", Pattern.DOTALL)
+            .matcher(like.toLowerCase(Locale.ROOT))
+            .results()
+            .map(
+                part ->
+                    switch (part.group()) {
+                      case "%", "*" -> ".*";
+                      case "_" -> ".";
+                      case "|" -> "|";
+                      default ->
+                          com.google.re2j.Pattern.quote(
+                              part.group().replaceFirst("^\\\\(?=.)", ""));
+                    })
+            .collect(joining());
+    return com.google.re2j.Pattern.compile(regex)::matches;
+  }
+}

@@ -1,0 +1,177 @@
+package io.skep.server.sql;
+
+import io.skep.core.ddl.DropTable;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.ddl.TableReads;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Hints;
+import io.skep.core.model.TableKey;
+import io.skep.core.model.TableKinds;
+import io.skep.core.sql.RowLock;
+import io.skep.iceberg.IcebergTables;
+import io.skep.iceberg.NewTable;
+import io.skep.infoschema.query.QueryResult;
+import io.skep.sql.SqlText;
+import io.skep.sql.StatementException;
+import io.skep.sql.grammar.StatementParser.ColumnContext;
+import io.skep.sql.grammar.StatementParser.CreateTableContext;
+import io.skep.sql.grammar.StatementParser.DropTableContext;
+import io.skep.sql.grammar.StatementParser.IdentifierContext;
+import io.skep.sql.grammar.StatementParser.TableClauseContext;
+import io.skep.sql.grammar.StatementParser.TableElementContext;
+import io.skep.sql.grammar.StatementParser.TransformContext;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+
+/** CREATE and DROP TABLE. */
+final class TableStatements {
+  /** The metastore and Iceberg keep these, and a user's value would break the table. */
+  static final Set<String> KEPT_PROPERTIES =
+      Set.of(
+          "EXTERNAL",
+          "table_type",
+          "metadata_location",
+          "previous_metadata_location",
+          "storage_handler",
+          "transient_lastDdlTime",
+          "numFiles",
+          "numRows",
+          "totalSize");
+
+  private static final Set<String> FILE_FORMATS = Set.of("parquet", "orc", "avro");
+
+  private final Subjects subjects;
+  private final IcebergTables icebergTables;
+
+  TableStatements(Subjects subjects) {
+    this.subjects = subjects;
+    this.icebergTables = new IcebergTables(subjects);
+  }
+
+  QueryResult create(Caller caller, CreateTableContext statement) {
+    TableKey key = ObjectNames.table(statement.name());
+    ObjectNames.requireWritable(key.database(), statement.name());
+    List<ColumnContext> columns =
+        statement.tableElement().stream()
+            .map(TableElementContext::column)
+            .filter(Objects::nonNull)
+            .toList();
+    if (columns.isEmpty()) {
+      throw StatementException.at(statement.name().start, "a table needs at least one column");
+    }
+    DeclaredConstraints constraints =
+        new DeclaredConstraints(
+            subjects,
+            key,
+            columns.stream().map(column -> SqlText.identifier(column.identifier())).toList());
+    for (TableElementContext element : statement.tableElement()) {
+      if (element.column() != null) {
+        constraints.add(element.column());
+      } else {
+        constraints.add(element.tableConstraint());
+      }
+    }
+    SQLAllTableConstraints declared = constraints.toThrift();
+    IcebergTypes types = new IcebergTypes();
+    Schema schema = types.schema(columns, constraints.requiredColumns());
+    List<TableClauseContext> clauses = statement.tableClause();
+    String location = Clauses.text(clauses, clause -> clause.location, "LOCATION").orElse(null);
+    NewTable table =
+        new NewTable(
+            key,
+            schema,
+            PartitionTransforms.read(schema, transforms(clauses)),
+            location,
+            properties(clauses, statement.external == null && location == null),
+            declared);
+    return Outcomes.unless(
+        statement.ifNotExists(),
+        Failure.ALREADY_EXISTS,
+        () -> {
+          requireAbsent(key);
+          icebergTables.create(caller, table);
+          return QueryResult.done("Created table " + ObjectNames.write(key) + ".")
+              .withNotices(types.notices())
+              .withNotices(constraints.notices());
+        });
+  }
+
+  QueryResult drop(Caller caller, DropTableContext statement) {
+    TableKey key = ObjectNames.table(statement.name());
+    ObjectNames.requireWritable(key.database(), statement.name());
+    Hints hints = Hints.NONE.with(Hints.PURGE, statement.purge == null ? null : "true");
+    return Outcomes.unless(
+        statement.ifExists(),
+        Failure.NOT_FOUND,
+        () -> {
+          Table table = new TableReads(subjects).get(key);
+          new DropTable(subjects).drop(caller, key, true, hints);
+          boolean filesKept = !TableKinds.isView(table) && !TableKinds.ownsData(table);
+          return QueryResult.done("Dropped table " + ObjectNames.write(key) + ".")
+              .withNotices(
+                  filesKept
+                      ? List.of(
+                          "It was external, so its files remain in "
+                              + table.getSd().getLocation()
+                              + ".")
+                      : List.of());
+        });
+  }
+
+  /** Spares the storage a metadata file that could only be deleted again. */
+  private void requireAbsent(TableKey key) {
+    if (subjects
+        .postgres()
+        .autocommit(t -> subjects.tables().find(t, key, RowLock.NONE))
+        .isPresent()) {
+      throw Failure.ALREADY_EXISTS.because("Table %s already exists", key);
+    }
+  }
+
+  private static List<TransformContext> transforms(List<TableClauseContext> clauses) {
+    return Clauses.single(
+            clauses, clause -> clause.transform().isEmpty() ? null : clause, "PARTITIONED BY")
+        .map(TableClauseContext::transform)
+        .orElse(List.of());
+  }
+
+  private static Map<String, String> properties(
+      List<TableClauseContext> clauses, boolean ownsFiles) {
+    Map<String, String> properties = Clauses.properties(clauses, TableClauseContext::properties);
+    for (String key : properties.keySet()) {
+      if (KEPT_PROPERTIES.contains(key)
+          || (TableProperties.RESERVED_PROPERTIES.contains(key)
+              && !key.equals(TableProperties.FORMAT_VERSION))) {
+        throw Failure.INVALID_OBJECT.because("The property %s is not for a statement to set", key);
+      }
+    }
+    Clauses.text(clauses, clause -> clause.comment, "COMMENT")
+        .ifPresent(comment -> properties.put("comment", comment));
+    Clauses.single(clauses, clause -> clause.format, "the table format")
+        .ifPresent(
+            format ->
+                requireOneOf(format, Set.of("iceberg"), "only Iceberg tables can be created here"));
+    Clauses.single(clauses, clause -> clause.fileFormat, "STORED AS")
+        .map(format -> requireOneOf(format, FILE_FORMATS, "Iceberg stores PARQUET, ORC or AVRO"))
+        .ifPresent(format -> properties.put(TableProperties.DEFAULT_FILE_FORMAT, format));
+    if (ownsFiles && !"false".equalsIgnoreCase(properties.get(TableProperties.GC_ENABLED))) {
+      properties.putIfAbsent(TableKinds.PURGE_FLAG, "TRUE");
+    }
+    return properties;
+  }
+
+  private static String requireOneOf(IdentifierContext word, Set<String> allowed, String rule) {
+    String value = SqlText.identifier(word);
+    if (!allowed.contains(value)) {
+      throw StatementException.at(word.start, "%s, not %s", rule, value);
+    }
+    return value;
+  }
+}

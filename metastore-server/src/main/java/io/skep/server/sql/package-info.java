@@ -1,0 +1,5 @@
+/** The SQL front door: runs each statement through the services that Thrift uses. */
+@NullMarked
+package io.skep.server.sql;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,130 @@
+package io.skep.server;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.infoschema.query.ReaderLogins;
+import io.skep.schema.DatabaseAddress;
+import io.skep.schema.TestPostgres;
+import io.skep.server.config.ServerConfig;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.thrift.TException;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.transport.TSocket;
+
+/** A whole server in this JVM, on a new database and free ports. */
+public final class TestServer implements AutoCloseable {
+  private static final HttpClient HTTP = HttpClient.newHttpClient();
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final String databaseUrl;
+  private final SkepServer server;
+  private final SkepServer.Endpoints endpoints;
+  private final List<TSocket> sockets = new ArrayList<>();
+
+  /** The warehouse is {@code directory/warehouse}. */
+  public TestServer(Path directory) {
+    this(directory, Map.of());
+  }
+
+  public TestServer(Path directory, Map<Setting, String> overrides) {
+    Map<Setting, String> values = new HashMap<>(overrides);
+    values.computeIfAbsent(Setting.DATABASE_URL, none -> TestPostgres.migratedDatabase());
+    values.put(Setting.DATA_DIR, directory.resolve("data").toString());
+    values.putIfAbsent(Setting.WAREHOUSE, "file:" + directory.resolve("warehouse"));
+    values.put(Setting.THRIFT_PORT, "0");
+    values.put(Setting.HTTP_PORT, "0");
+    Settings settings = new Settings(values, Map.of());
+    databaseUrl = values.get(Setting.DATABASE_URL);
+    new ReaderLogins(new DatabaseAddress(databaseUrl), settings).install();
+    server = new SkepServer(new ServerConfig(settings, List.of(), List.of()));
+    endpoints = server.start();
+  }
+
+  public String databaseUrl() {
+    return databaseUrl;
+  }
+
+  /** Without a trailing slash. */
+  public String httpUrl() {
+    return "http://127.0.0.1:" + endpoints.http().getPort();
+  }
+
+  public ThriftHiveMetastore.Client thrift() throws TException {
+    TSocket socket = new TSocket("127.0.0.1", endpoints.thrift().getPort());
+    socket.open();
+    sockets.add(socket);
+    return new ThriftHiveMetastore.Client(new TBinaryProtocol(socket));
+  }
+
+  public HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(URI.create(httpUrl() + path));
+  }
+
+  public HttpRequest.Builder statement(String sql) {
+    return request("/api/v1/sql")
+        .header("Content-Type", "application/sql")
+        .POST(HttpRequest.BodyPublishers.ofString(sql));
+  }
+
+  public static HttpResponse<String> send(HttpRequest.Builder request) {
+    return HTTP.sendAsync(request.build(), BodyHandlers.ofString()).join();
+  }
+
+  public static JsonNode json(HttpResponse<String> response) {
+    try {
+      return JSON.readTree(response.body());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The reply to a statement that must succeed. */
+  public JsonNode sql(String sql) {
+    HttpResponse<String> response = send(statement(sql));
+    assertThat(response.statusCode()).as(sql + "\n" + response.body()).isEqualTo(200);
+    return json(response);
+  }
+
+  /** Each row as its values, joined by {@code |}. */
+  public List<String> rows(String sql) {
+    return sql(sql)
+        .path("rows")
+        .valueStream()
+        .map(
+            row ->
+                row.valueStream()
+                    .map(value -> value.isValueNode() ? value.asText() : value.toString())
+                    .collect(joining("|")))
+        .toList();
+  }
+
+  /** The message for a statement that must be refused. */
+  public String refusal(String sql) {
+    HttpResponse<String> response = send(statement(sql));
+    assertThat(response.statusCode()).as(sql + "\n" + response.body()).isBetween(400, 499);
+    return json(response).path("error").path("message").asText();
+  }
+
+  @Override
+  public void close() {
+    sockets.forEach(TSocket::close);
+    server.close();
+  }
+}

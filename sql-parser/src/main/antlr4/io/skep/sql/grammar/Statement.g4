@@ -1,0 +1,174 @@
+// Every statement but SELECT, in Hive's dialect. No rule is left-recursive, so that a long chain of
+// operators makes a flat tree, and so that Expectations can walk the grammar.
+grammar Statement;
+
+options { caseInsensitive = true; }
+
+wholeStatement : statement ';'? EOF ;
+
+wholeExpression : expression EOF ;
+
+statement
+  : 'CREATE' ('DATABASE' | 'SCHEMA') ifNotExists? name databaseClause*              # createDatabase
+  | 'DROP' ('DATABASE' | 'SCHEMA') ifExists? name ('RESTRICT' | cascade='CASCADE')? # dropDatabase
+  | 'CREATE' external='EXTERNAL'? 'TABLE' ifNotExists? name
+    '(' tableElement (',' tableElement)* ')' tableClause*                           # createTable
+  | 'DROP' 'TABLE' ifExists? name purge='PURGE'?                                    # dropTable
+  | 'ALTER' 'TABLE' name 'ADD' tableConstraint                                      # addConstraint
+  | 'ALTER' 'TABLE' name 'CHANGE' 'COLUMN'? identifier column                       # changeColumn
+  | 'ALTER' 'TABLE' name 'DROP' 'CONSTRAINT' ifExists? identifier                   # dropConstraint
+  | 'SHOW' ('DATABASES' | 'SCHEMAS') (('IN' | 'FROM') identifier)? pattern?         # showDatabases
+  | 'SHOW' 'TABLES' (('IN' | 'FROM') name)? pattern?                                # showTables
+  | 'SHOW' 'CREATE' ('TABLE' | 'VIEW') name                                         # showCreateTable
+  | ('DESCRIBE' | 'DESC') 'TABLE'? name                                             # describe
+  ;
+
+ifExists : 'IF' 'EXISTS' ;
+
+ifNotExists : 'IF' 'NOT' 'EXISTS' ;
+
+pattern : 'LIKE'? string ;
+
+databaseClause
+  : 'COMMENT' comment=string
+  | 'LOCATION' location=string
+  | 'MANAGEDLOCATION' managedLocation=string
+  | 'WITH' ('DBPROPERTIES' | 'PROPERTIES') properties
+  ;
+
+tableClause
+  : 'COMMENT' comment=string
+  | ('PARTITIONED' | 'PARTITION') 'BY' 'SPEC'? '(' transform (',' transform)* ')'
+  | ('USING' | 'STORED' 'BY') format=identifier
+  | 'STORED' 'AS' fileFormat=identifier
+  | 'LOCATION' location=string
+  | 'TBLPROPERTIES' properties
+  ;
+
+transform : name | function=identifier '(' transformArgument (',' transformArgument)* ')' ;
+
+transformArgument : name | INTEGER ;
+
+properties : '(' (property (',' property)*)? ')' ;
+
+property : key=string '=' (value=string | bare=(INTEGER | DECIMAL | 'TRUE' | 'FALSE')) ;
+
+tableElement : tableConstraint | column ;
+
+column : identifier type columnOption* ;
+
+columnOption : columnConstraint | 'COMMENT' string | 'NULL' ;
+
+columnConstraint
+  : ('CONSTRAINT' identifier)?
+    ( kind='NOT' 'NULL'
+    | kind='PRIMARY' 'KEY'
+    | kind='UNIQUE'
+    | kind='CHECK' '(' expression ')'
+    | kind='DEFAULT' sum
+    | kind='REFERENCES' reference
+    ) flag*
+  ;
+
+tableConstraint
+  : ('CONSTRAINT' identifier)?
+    ( kind='PRIMARY' 'KEY' columns
+    | kind='UNIQUE' columns
+    | kind='FOREIGN' 'KEY' columns 'REFERENCES' reference
+    | kind='CHECK' '(' expression ')'
+    | kind='NOT' 'NULL' columns
+    | kind='DEFAULT' sum 'FOR' target=identifier
+    ) flag*
+  ;
+
+reference : name columns? ;
+
+columns : '(' identifier (',' identifier)* ')' ;
+
+flag : 'ENABLE' | 'DISABLE' | 'NOT'? 'ENFORCED' | 'VALIDATE' | 'NOVALIDATE' | 'RELY' | 'NORELY' ;
+
+type
+  : ('ARRAY' | 'LIST') '<' type '>'                                                 # arrayType
+  | 'MAP' '<' type ',' type '>'                                                     # mapType
+  | 'STRUCT' '<' field (',' field)* '>'                                             # structType
+  | identifier 'PRECISION'? ('(' INTEGER (',' INTEGER)? ')')?
+    (zone=('WITH' | 'WITHOUT') 'LOCAL'? 'TIME' 'ZONE')?                             # simpleType
+  ;
+
+field : identifier ':'? type (required='NOT' 'NULL')? ('COMMENT' string)? ;
+
+// The text of CHECK and DEFAULT constraints.
+
+expression : conjunction ('OR' conjunction)* ;
+
+conjunction : negation ('AND' negation)* ;
+
+negation : ('NOT' | '!') negation | sum test? ;
+
+test
+  : operator=('=' | '==' | '<>' | '!=' | '<' | '<=' | '>' | '>=' | '<=>') sum       # comparison
+  | not='NOT'? 'BETWEEN' sum 'AND' sum                                              # between
+  | not='NOT'? 'IN' '(' expression (',' expression)* ')'                            # inList
+  | not='NOT'? operator=('LIKE' | 'RLIKE' | 'REGEXP') sum ('ESCAPE' string)?        # like
+  | 'IS' not='NOT'? value=('NULL' | 'TRUE' | 'FALSE' | 'UNKNOWN')                   # isValue
+  | 'IS' not='NOT'? 'DISTINCT' 'FROM' sum                                           # isDistinct
+  ;
+
+sum : product (operators+=('+' | '-' | '||' | '&' | '|' | '^') product)* ;
+
+product : signed (operators+=('*' | '/' | '%' | 'DIV') signed)* ;
+
+signed : sign=('+' | '-' | '~') signed | primary selector* ;
+
+selector : '.' identifier | '[' expression ']' ;
+
+primary
+  : value=('NULL' | 'TRUE' | 'FALSE')                                               # constant
+  | value=(INTEGER | DECIMAL | SUFFIXED_NUMBER)                                     # number
+  | string+                                                                         # text
+  | 'INTERVAL' (string | INTEGER) identifier ('TO' identifier)?                     # interval
+  | kind=('DATE' | 'TIME' | 'TIMESTAMP') string                                     # typedText
+  | 'CAST' '(' expression 'AS' type ')'                                             # cast
+  | 'EXTRACT' '(' identifier 'FROM' expression ')'                                  # extract
+  | 'CASE' subject=expression? when+ ('ELSE' otherwise=expression)? 'END'           # caseOf
+  | identifier '(' (expression (',' expression)*)? ')'                              # call
+  | identifier                                                                      # columnName
+  | '(' expression ')'                                                              # parenthesized
+  ;
+
+when : 'WHEN' expression 'THEN' expression ;
+
+name : identifier ('.' identifier)* ;
+
+string : STRING | DOUBLE_QUOTED ;
+
+identifier : WORD | BACKTICKED | DOUBLE_QUOTED | keyword ;
+
+// Keywords that may also be names.
+keyword
+  : 'ADD' | 'ALTER' | 'ARRAY' | 'BY' | 'CASCADE' | 'CAST' | 'CHANGE' | 'COLUMN' | 'COMMENT'
+  | 'DATABASE' | 'DATABASES' | 'DATE' | 'DBPROPERTIES' | 'DEFAULT' | 'DESC' | 'DESCRIBE' | 'DISABLE'
+  | 'DIV' | 'DROP' | 'ENABLE' | 'END' | 'ENFORCED' | 'ESCAPE' | 'EXISTS' | 'EXTERNAL' | 'EXTRACT'
+  | 'IF' | 'INTERVAL' | 'KEY' | 'LIST' | 'LOCAL' | 'LOCATION' | 'MANAGEDLOCATION' | 'MAP' | 'NORELY'
+  | 'NOVALIDATE' | 'PARTITION' | 'PARTITIONED' | 'PRECISION' | 'PROPERTIES' | 'PURGE' | 'REGEXP'
+  | 'RELY' | 'RESTRICT' | 'RLIKE' | 'SCHEMA' | 'SCHEMAS' | 'SHOW' | 'SPEC' | 'STORED' | 'STRUCT'
+  | 'TABLES' | 'TBLPROPERTIES' | 'TIME' | 'TIMESTAMP' | 'TO' | 'UNKNOWN' | 'USING' | 'VALIDATE'
+  | 'VIEW' | 'WITHOUT' | 'ZONE'
+  ;
+
+INTEGER : DIGITS ;
+DECIMAL : (DIGITS '.' DIGITS? | '.' DIGITS) EXPONENT? | DIGITS EXPONENT ;
+SUFFIXED_NUMBER : (INTEGER | DECIMAL) ([YSLD] | 'BD') ;
+WORD : [\p{L}_] [\p{L}\p{M}\p{N}_]* ;
+BACKTICKED : '`' (~'`' | '``')* '`' ;
+DOUBLE_QUOTED : '"' (~["\\] | '""' | '\\' .)* '"' ;
+STRING : '\'' (~['\\] | '\'\'' | '\\' .)* '\'' ;
+
+LINE_COMMENT : '--' ~[\r\n]* -> skip ;
+BLOCK_COMMENT : '/*' .*? '*/' -> skip ;
+SPACE : [\p{White_Space}\uFEFF]+ -> skip ;
+UNCLOSED : ['"`] | '/*' ;
+OTHER : . ;
+
+fragment DIGITS : [0-9]+ ;
+fragment EXPONENT : 'E' [+-]? DIGITS ;

@@ -1,0 +1,181 @@
+package io.skep.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skep.sql.grammar.SelectLexer;
+import io.skep.sql.grammar.SelectParser;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.Token;
+
+/**
+ * One query in PostgreSQL's dialect. What PostgreSQL gets is written anew from the tokens, so it
+ * cannot find a name or a second statement where Skep saw a string or a comment.
+ */
+public final class Select {
+  private static final Set<String> FIRST_WORDS = Set.of("select", "with", "values", "table", "(");
+  private static final Map<Integer, String> RULE_NAMES =
+      Map.of(
+          SelectParser.RULE_identifier, "a name",
+          SelectParser.RULE_operand, "an expression",
+          SelectParser.RULE_operator, "an operator",
+          SelectParser.RULE_suffix, "an operator",
+          SelectParser.RULE_join, "JOIN");
+
+  /**
+   * A name or a keyword in the query.
+   *
+   * @param text without its quotes, or in lower case if it had none
+   * @param before the token before it, in lower case; {@code after} likewise
+   */
+  public record Name(Token token, String text, String before, String after) {}
+
+  /** The query's text for PostgreSQL. */
+  public static final class Rendered {
+    private final StringBuilder sql = new StringBuilder();
+    private final StringBuilder jdbc = new StringBuilder();
+    private final NavigableMap<Integer, Token> tokensByPosition = new TreeMap<>();
+    private int length;
+
+    private Rendered() {}
+
+    public String sql() {
+      return sql.toString();
+    }
+
+    /** With question marks doubled, as a prepared statement needs them. */
+    public String jdbc() {
+      return jdbc.toString();
+    }
+
+    /** The user's token at a position that PostgreSQL reports. */
+    public Token tokenAt(int position) {
+      return requireNonNull(tokensByPosition.floorEntry(Math.max(position - 1, 0))).getValue();
+    }
+
+    private void append(Token token, String text) {
+      tokensByPosition.put(length, token);
+      length += text.codePointCount(0, text.length());
+      sql.append(text);
+      jdbc.append(token.getType() == SelectLexer.OPERATOR ? text.replace("?", "??") : text);
+    }
+  }
+
+  private final List<Token> tokens;
+
+  /** Refuses what is not one statement of known tokens. */
+  public Select(String text) {
+    CommonTokenStream stream = new CommonTokenStream(new SelectLexer(CharStreams.fromString(text)));
+    stream.fill();
+    List<Token> all = new ArrayList<>(stream.getTokens());
+    if (all.size() > 1 && all.get(all.size() - 2).getType() == SelectLexer.SEMICOLON) {
+      all.remove(all.size() - 2);
+    }
+    this.tokens = List.copyOf(all);
+    tokens.forEach(this::check);
+  }
+
+  public static boolean isQuery(String text) {
+    return startsWith(new SelectLexer(CharStreams.fromString(text)).nextToken());
+  }
+
+  static boolean startsWith(Token first) {
+    return FIRST_WORDS.contains(lowerCase(first));
+  }
+
+  /**
+   * Writes the query without its comments.
+   *
+   * @param rename gives a name's replacement, or nothing to keep it. It may refuse the query.
+   */
+  public Rendered render(Function<Name, Optional<String>> rename) {
+    Rendered rendered = new Rendered();
+    for (int i = 0; i < tokens.size(); i++) {
+      String text = spell(i, rename);
+      rendered.append(tokens.get(i), i == 0 || isJoined(i) ? text : " " + text);
+    }
+    return rendered;
+  }
+
+  /** Says what was expected too, if the query is in the forms that the grammar knows. */
+  public StatementException syntaxErrorAt(Token token) {
+    List<String> expected =
+        new Expectations(
+                SelectParser._ATN,
+                type -> SyntaxErrors.tokenName(SelectParser.VOCABULARY, type),
+                RULE_NAMES)
+            .firstFault(SelectParser.RULE_wholeQuery, tokens)
+            .filter(fault -> tokens.get(fault.index()).equals(token))
+            .map(Expectations.Fault::expected)
+            .orElse(List.of());
+    return SyntaxErrors.at(token, expected);
+  }
+
+  private void check(Token token) {
+    if (token.getType() == SelectLexer.SEMICOLON) {
+      throw StatementException.at(token, "send one statement at a time");
+    }
+    if (token.getType() == SelectLexer.UNCLOSED || token.getType() == SelectLexer.OTHER) {
+      throw syntaxErrorAt(token);
+    }
+    if (token.getText().indexOf(0) >= 0) {
+      throw StatementException.at(token, "a query cannot hold the character U+0000");
+    }
+  }
+
+  private String spell(int index, Function<Name, Optional<String>> rename) {
+    Token token = tokens.get(index);
+    String text = token.getText();
+    return switch (token.getType()) {
+      case Token.EOF -> "";
+      case SelectLexer.WORD -> rename.apply(name(index, lowerCase(token))).orElse(text);
+      case SelectLexer.DOUBLE_QUOTED, SelectLexer.BACKTICKED -> {
+        String name = SqlText.unquote(text);
+        yield quote(rename.apply(name(index, name)).orElse(name), "\"");
+      }
+      case SelectLexer.DOLLAR_STRING -> quote(text.substring(2, text.length() - 2), "'");
+      default -> text;
+    };
+  }
+
+  /** Only the parts of an operator, and a bit string's prefix, stay together. */
+  private boolean isJoined(int index) {
+    Token previous = tokens.get(index - 1);
+    Token token = tokens.get(index);
+    if (previous.getStopIndex() + 1 != token.getStartIndex()) {
+      return false;
+    }
+    return token.getType() == SelectLexer.STRING
+        ? lowerCase(previous).matches("[bx]")
+        : isOperator(previous) && isOperator(token);
+  }
+
+  private Name name(int index, String text) {
+    return new Name(
+        tokens.get(index),
+        text,
+        index == 0 ? "" : lowerCase(tokens.get(index - 1)),
+        lowerCase(tokens.get(index + 1)));
+  }
+
+  private static boolean isOperator(Token token) {
+    return token.getType() == SelectLexer.OPERATOR || token.getText().matches("[*+-]");
+  }
+
+  private static String quote(String text, String quote) {
+    return quote + text.replace(quote, quote + quote) + quote;
+  }
+
+  private static String lowerCase(Token token) {
+    return token.getText().toLowerCase(Locale.ROOT);
+  }
+}

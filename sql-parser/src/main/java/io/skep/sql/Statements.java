@@ -1,0 +1,94 @@
+package io.skep.sql;
+
+import io.skep.sql.grammar.StatementLexer;
+import io.skep.sql.grammar.StatementParser;
+import io.skep.sql.grammar.StatementParser.ExpressionContext;
+import io.skep.sql.grammar.StatementParser.StatementContext;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.TokenStream;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
+
+/** Parses everything but a SELECT. A fault is a {@link StatementException}. */
+public final class Statements {
+  /** In rules, of which a pair of parentheses takes seven. Keeps every tree walk off the limit. */
+  private static final int MAX_DEPTH = 700;
+
+  private static final Map<Integer, String> RULE_NAMES =
+      Map.of(
+          StatementParser.RULE_identifier, "a name",
+          StatementParser.RULE_string, "a string",
+          StatementParser.RULE_type, "a type",
+          StatementParser.RULE_negation, "an expression",
+          StatementParser.RULE_signed, "an expression",
+          StatementParser.RULE_test, "a comparison");
+
+  private Statements() {}
+
+  public static StatementContext parse(String text) {
+    return parse(text, StatementParser.RULE_wholeStatement, StatementParser::wholeStatement)
+        .statement();
+  }
+
+  /** Parses the stored text of a CHECK or a DEFAULT. */
+  public static ExpressionContext parseExpression(String text) {
+    return parse(text, StatementParser.RULE_wholeExpression, StatementParser::wholeExpression)
+        .expression();
+  }
+
+  private static <T> T parse(String text, int rule, Function<StatementParser, T> start) {
+    CommonTokenStream tokens =
+        new CommonTokenStream(new StatementLexer(CharStreams.fromString(text)));
+    tokens.fill();
+    StatementParser parser = new ShallowParser(tokens);
+    parser.removeErrorListeners();
+    parser.setErrorHandler(new BailErrorStrategy());
+    try {
+      return start.apply(parser);
+    } catch (ParseCancellationException e) {
+      throw new Expectations(
+              StatementParser._ATN,
+              type -> SyntaxErrors.tokenName(StatementParser.VOCABULARY, type),
+              RULE_NAMES)
+          .firstFault(rule, tokens.getTokens())
+          .map(fault -> SyntaxErrors.at(tokens.get(fault.index()), expected(rule, fault)))
+          .orElseGet(() -> SyntaxErrors.at(parser.getCurrentToken(), List.of()));
+    }
+  }
+
+  private static List<String> expected(int rule, Expectations.Fault fault) {
+    return rule == StatementParser.RULE_wholeStatement && fault.index() == 0
+        ? Stream.concat(Stream.of("SELECT"), fault.expected().stream()).toList()
+        : fault.expected();
+  }
+
+  private static final class ShallowParser extends StatementParser {
+    private int depth;
+
+    ShallowParser(TokenStream tokens) {
+      super(tokens);
+    }
+
+    @Override
+    public void enterRule(ParserRuleContext context, int state, int rule) {
+      if (++depth > MAX_DEPTH) {
+        Token token = getCurrentToken();
+        throw StatementException.at(token, "the statement nests too deeply");
+      }
+      super.enterRule(context, state, rule);
+    }
+
+    @Override
+    public void exitRule() {
+      depth--;
+      super.exitRule();
+    }
+  }
+}
