@@ -3,7 +3,7 @@ import { svg } from './dom.js';
 // Strokes on a grid of 16 by 16.
 const PATHS = {
   alert: 'M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.1',
-  column: 'M5.5 2h5v12h-5zM5.5 5.5h5M2.5 4v8M13.5 4v8',
+  column: 'M2 3h12v10H2zM6 3v10M10 3v10',
   database: 'M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0',
   download: 'M8 2.5v8M4.5 7.5 8 11l3.5-3.5M3 13.5h10',
   minus: 'M3.5 8h9',

@@ -42,7 +42,8 @@ export function describeKey({ child, parent }) {
   return `${side(child)} references ${side(parent)}`;
 }
 
-function measure(box) {
+/** Sets the box's height and its ports' places, in their present order. */
+export function measure(box) {
   box.height = BOX.title;
   for (const port of box.ports) {
     const height = port.columns.length * BOX.line + 2 * BOX.padding;

@@ -1,5 +1,7 @@
 // A layered layout after Sugiyama: keys point from left to right, except where that closes a cycle.
 
+import { measure } from './key-graph.js';
+
 const LAYER_GAP = 72;
 const BOX_GAP = 22;
 const LANE_GAP = 12;
@@ -14,6 +16,7 @@ const SWEEPS = 8;
 export function layOut(boxes, edges) {
   const groups = connectedGroups(boxes).map(layOutGroup).sort((a, b) => b.cells.length - a.cells.length);
   const size = pack(groups);
+  boxes.forEach(orderPorts);
   edges.forEach(route);
   return size;
 }
@@ -169,6 +172,15 @@ function pack(groups) {
     x += group.width + GROUP_GAP;
   }
   return { width: size.width + 2 * MARGIN, height: size.height + 2 * MARGIN };
+}
+
+/** Lists foreign keys in the order of where they lead, so that they do not cross on the way out. */
+function orderPorts(box) {
+  const headings = new Map(box.edges
+    .filter((edge) => edge.left?.box === box && !edge.reversed && !edge.left.port.roles.has('PK'))
+    .map(({ left, lanes, right }) => [left.port, (lanes[0] ?? right.box).y]));
+  box.ports.sort((a, b) => (headings.get(a) ?? 0) - (headings.get(b) ?? 0));
+  measure(box);
 }
 
 function route(edge) {

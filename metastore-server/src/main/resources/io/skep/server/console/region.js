@@ -40,7 +40,7 @@ export class Region {
     setChildren(this.element, content);
     this.element.ariaBusy = null;
     if (focused?.dataset?.role && document.activeElement === document.body) {
-      this.element.querySelector(`[data-role="${focused.dataset.role}"]`)?.focus();
+      this.element.querySelector(`[data-role="${focused.dataset.role}"]`)?.focus({ preventScroll: true });
     }
     if (!failed) {
       onShown?.();

@@ -108,7 +108,8 @@ export function searchBox() {
 
   function choose(href) {
     input.value = '';
-    input.blur();
+    (document.querySelector('h1') ?? input).focus({ preventScroll: true });
+    close();
     location.hash = href;
   }
 

@@ -89,7 +89,12 @@ export function pager({ page, summary, hasNext, go }) {
     class: 'button',
     'data-role': label,
     'aria-disabled': !possible && 'true',
-    onclick: () => possible && go(target),
+    onclick({ currentTarget }) {
+      if (possible) {
+        currentTarget.closest('.region').scrollIntoView();
+        go(target);
+      }
+    },
   }, label);
   return (page > 1 || hasNext) && h('nav', { class: 'pager', 'aria-label': 'Pages' },
     h('span', {}, summary), step('Previous', page - 1, page > 1), step('Next', page + 1, hasNext));

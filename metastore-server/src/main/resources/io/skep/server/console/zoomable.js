@@ -4,7 +4,7 @@ import { icon } from './icons.js';
 const STEP = 1.25;
 const LARGEST = 2;
 // A drawing opens no smaller than this, since its text would be unreadable.
-const LEGIBLE = 0.75;
+const LEGIBLE = 0.8;
 
 /**
  * Puts an SVG drawing in a viewport that scrolls, pans by dragging and zooms by buttons or the
