@@ -80,9 +80,7 @@ function curves(points) {
 
 function loop(start, end) {
   const reach = start.x + LOOP_REACH;
-  // A key that references its own columns would otherwise be a flat line.
-  const spread = start.y === end.y ? 16 : 0;
-  return `C${reach} ${start.y + spread} ${reach} ${end.y - spread} ${end.x} ${end.y}`;
+  return `C${reach} ${start.y} ${reach} ${end.y} ${end.x} ${end.y}`;
 }
 
 // The text is monospaced, but East Asian letters and emoji take two places.

@@ -3,14 +3,14 @@ import { announce, h } from './dom.js';
 import { count, counted, isNumber, valueText } from './format.js';
 import { icon } from './icons.js';
 import { Region } from './region.js';
-import { emptyState, notice } from './states.js';
+import { notice } from './states.js';
 import { folded, grid, pager } from './widgets.js';
 
 const PAGE_SIZE = 100;
 
 /** A statement's reply. The rows are drawn a page at a time, and the CSV holds them all. */
 export function sqlResult({ columns, rows, truncated, notices }, milliseconds) {
-  const outcome = columns.length > 0 ? counted(rows.length, 'row') : 'Done';
+  const outcome = counted(rows.length, 'row');
   const warnings = truncated && notices.length === 0
     ? [`Only the first ${count(rows.length)} rows were returned.`]
     : notices;
@@ -21,7 +21,7 @@ export function sqlResult({ columns, rows, truncated, notices }, milliseconds) {
       h('p', {}, h('strong', {}, outcome), ` in ${count(Math.round(milliseconds))} ms`),
       rows.length > 0 && h('button', { type: 'button', class: 'button', onclick: () => download(columns, rows) },
         icon('download'), 'Download CSV')),
-    columns.length > 0 && (rows.length > 0 ? pagedGrid(columns, rows) : emptyState('No rows')),
+    rows.length > 0 && pagedGrid(columns, rows),
   ];
 }
 
