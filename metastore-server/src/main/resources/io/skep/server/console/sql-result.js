@@ -27,10 +27,12 @@ export function sqlResult({ columns, rows, truncated, notices }, milliseconds) {
 
 function pagedGrid(names, rows) {
   const region = new Region();
+  // A lone value, such as SHOW CREATE TABLE's, is there to be read whole.
+  const fit = names.length === 1 && rows.length === 1 ? String : folded;
   const columns = names.map((title, i) => ({
     title,
     kind: isNumber(rows.find((row) => row[i] !== null)?.[i]) && 'number',
-    cell: (row) => (row[i] === null ? h('span', { class: 'null' }, 'NULL') : folded(valueText(row[i]))),
+    cell: (row) => (row[i] === null ? h('span', { class: 'null' }, 'NULL') : fit(valueText(row[i]))),
   }));
 
   function go(page) {

@@ -312,6 +312,20 @@ class ConsoleTest {
     }
 
     @Test
+    void everyExampleRuns() {
+      open("sql");
+      int examples = browser.texts("aside > ul button").size();
+      assertThat(examples).isPositive();
+
+      for (int i = 1; i <= examples; i++) {
+        open("sql");
+        browser.click("aside > ul li:nth-child(" + i + ") button");
+        browser.pressWithControl(Keys.ENTER);
+        browser.expectSomewhere(".outcome strong", " row");
+      }
+    }
+
+    @Test
     void errorIsMarkedWhereItIs() {
       run("SELECT 1,\n  '🐝', nonsense\nFROM information_schema.tables");
 
