@@ -166,6 +166,9 @@ class ConsoleTest {
       expectMarkupAsText(table, NAMES);
       expectMarkupAsText(table + "?tab=constraints", "td code a");
       expectMarkupAsText(table + "?tab=properties", "td code");
+      browser.click(".actions a");
+      browser.click(".run-row button");
+      browser.expectSomewhere(".result td", "CREATE");
       expectMarkupAsText("search?tab=columns&q=" + encoded(MARKUP), NAMES);
       expectMarkupAsText("sql?q=" + encoded(MARKUP), ".editor pre");
 
