@@ -41,6 +41,16 @@ SELECT hive, note, yr FROM yields ORDER BY hive;
 CREATE TABLE yields (x INT);
 --! already exists
 
+-- MSCK sends a filter as plain text.
+CREATE EXTERNAL TABLE found (hive INT) PARTITIONED BY (site STRING, yr INT) STORED AS ORC
+  LOCATION '${warehouse}/${name}.db/yields';
+MSCK REPAIR TABLE found;
+ALTER TABLE yields DROP PARTITION (yr = 2023);
+MSCK REPAIR TABLE found SYNC PARTITIONS;
+SHOW PARTITIONS found;
+--= site=north/yr=2024
+DROP TABLE found;
+
 CREATE VIEW recent AS SELECT hive FROM yields WHERE yr = 2024;
 SELECT * FROM recent;
 --= 2

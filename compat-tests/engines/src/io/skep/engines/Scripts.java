@@ -14,6 +14,7 @@ final class Scripts {
   static final String THRIFT_URI = System.getenv("THRIFT_URI");
   static final Path WAREHOUSE = Path.of(System.getenv("WAREHOUSE_DIR"));
 
+  private static final String FRONT_DOOR = "SKEP ";
   private static final PrintStream REPORT = System.out;
 
   private Scripts() {}
@@ -65,7 +66,9 @@ final class Scripts {
     List<String> errors = step.expected('!');
     try {
       List<String> rows =
-          engine.run(step.sql()).stream().map(row -> String.join(" | ", row)).toList();
+          step.sql().startsWith(FRONT_DOOR)
+              ? askSkep(step.sql().substring(FRONT_DOOR.length()))
+              : engine.run(step.sql()).stream().map(row -> String.join(" | ", row)).toList();
       return errors.isEmpty()
           ? checkRows(step, rows).or(() -> checkFiles(step))
           : Optional.of("It succeeded, but should have failed with " + errors);
@@ -77,6 +80,17 @@ final class Scripts {
       e.printStackTrace();
       return Optional.of("It failed: " + e);
     }
+  }
+
+  /** The lines of CSV that {@code skep sql} prints, less the header. */
+  private static List<String> askSkep(String sql) throws IOException, InterruptedException {
+    Process client =
+        new ProcessBuilder(System.getenv("SKEP_COMMAND"), "sql", "--format=csv", sql).start();
+    List<String> rows = client.inputReader().lines().skip(1).toList();
+    if (client.waitFor() != 0) {
+      throw new IOException(client.errorReader().lines().toList().toString());
+    }
+    return rows;
   }
 
   private static Optional<String> checkRows(Step step, List<String> rows) {

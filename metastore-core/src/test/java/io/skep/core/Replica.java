@@ -12,6 +12,7 @@ import io.skep.core.ddl.PartitionDetail;
 import io.skep.core.ddl.PartitionReads;
 import io.skep.core.ddl.Subjects;
 import io.skep.core.ddl.TableReads;
+import io.skep.core.declared.PendingSchemas;
 import io.skep.core.model.Caller;
 import io.skep.core.model.DatabaseKey;
 import io.skep.core.model.Failure;
@@ -81,6 +82,14 @@ public final class Replica implements AutoCloseable {
 
   public Replica twin(Setting setting, String value) {
     return new Replica(url, settings.with(setting, value));
+  }
+
+  public String url() {
+    return url;
+  }
+
+  public PendingSchemas pendingSchemas() {
+    return metastore.pendingSchemas();
   }
 
   public Subjects subjects() {

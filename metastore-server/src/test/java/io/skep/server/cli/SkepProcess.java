@@ -27,6 +27,10 @@ record SkepProcess(Process process, Path log) implements AutoCloseable {
   }
 
   static SkepProcess start(Path directory, String... arguments) throws IOException {
+    return run(directory, command(directory, arguments));
+  }
+
+  static List<String> command(Path directory, String... arguments) {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -38,6 +42,10 @@ record SkepProcess(Process process, Path log) implements AutoCloseable {
                 System.getProperty("java.class.path"),
                 Main.class.getName()));
     command.addAll(List.of(arguments));
+    return command;
+  }
+
+  static SkepProcess run(Path directory, List<String> command) throws IOException {
     Path log = Files.createTempFile(directory, "skep", ".log");
     ProcessBuilder builder =
         new ProcessBuilder(command)
@@ -45,6 +53,7 @@ record SkepProcess(Process process, Path log) implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
     builder.environment().keySet().removeIf(name -> name.matches("SKEP_.*|.*JAVA.*_OPTIONS"));
+    builder.environment().put("LC_ALL", "C.UTF-8");
     return new SkepProcess(builder.start(), log);
   }
 
