@@ -21,7 +21,7 @@ class ArchitectureTest {
 
   @Test
   void packagesFormNoCycle() {
-    slices().matching("io.skep.*.(*)..").should().beFreeOfCycles().check(SKEP);
+    slices().matching("io.skep.(*).(*)..").should().beFreeOfCycles().check(SKEP);
   }
 
   @Test
@@ -59,6 +59,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching("java\\.sql\\..*|io\\.skep\\.core\\.sql\\.(Query|Transaction)")
+        .check(SKEP);
+  }
+
+  /** Hive's jar comes without its dependencies, which the tests' class path may happen to have. */
+  @Test
+  void onlyHiveClassesThatNeedNoOtherLibraryAreUsed() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "org\\.apache\\.hadoop\\.hive\\.(?!metastore\\.(api\\.|conf\\.MetastoreConf\\$ConfVars|utils\\.MetastoreVersionInfo)).*")
         .check(SKEP);
   }
 

@@ -99,7 +99,7 @@ public final class AddPartitions {
     Function<StoredPartition, StoredPartition> completion = completion(caller, table);
     List<StoredPartition> wanted =
         sentPartitions
-            .read(table, request.getParts(), request.isSkipColumnSchemaForPartition())
+            .readNew(table, request.getParts(), request.isSkipColumnSchemaForPartition())
             .stream()
             .map(completion)
             .toList();

@@ -3,6 +3,7 @@ package io.skep.core.ddl;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.HiveTime;
+import io.skep.core.model.Names;
 import io.skep.core.model.Setting;
 import io.skep.core.model.Settings;
 import io.skep.core.model.StorageDescriptors;
@@ -63,6 +64,18 @@ final class SentPartitions {
     return partitions;
   }
 
+  /** As {@link #read}. Stock takes a relative location only in an alter. */
+  List<StoredPartition> readNew(StoredTable table, List<Partition> sent, boolean tableColumns) {
+    for (Partition partition : sent) {
+      if (partition.isSetSd() && isRelative(partition.getSd().getLocation())) {
+        throw Failure.REFUSED.because(
+            "The location %s is malformed: its path is not absolute",
+            Names.abbreviate(partition.getSd().getLocation()));
+      }
+    }
+    return read(table, sent, tableColumns);
+  }
+
   /** Checks the name and values of a partition that is new or is being renamed. */
   void checkNew(Caller caller, StoredPartition partition) {
     PartitionNames.checkLength(partition.name());
@@ -96,9 +109,14 @@ final class SentPartitions {
   /** As in Hive's SQL, a partition's relative location starts from its table's directory. */
   private @Nullable String location(StoredTable table, @Nullable String sent) {
     String home = table.location();
-    boolean relative =
-        sent != null && !sent.isBlank() && !sent.startsWith("/") && !sent.contains(":");
-    return locations.qualify(relative && home != null ? home + "/" + sent : sent);
+    return locations.qualify(isRelative(sent) && home != null ? home + "/" + sent : sent);
+  }
+
+  private static boolean isRelative(@Nullable String location) {
+    return location != null
+        && !location.isBlank()
+        && !location.startsWith("/")
+        && !location.contains(":");
   }
 
   private static StorageDescriptor canonical(

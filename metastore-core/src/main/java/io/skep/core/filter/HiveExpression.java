@@ -1,11 +1,11 @@
 package io.skep.core.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.apache.hadoop.hive.metastore.utils.FileUtils.unescapePathName;
 
 import io.skep.core.filter.KryoReader.Dialect;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
+import io.skep.core.model.PathEscapes;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.DateTimeException;
@@ -94,7 +94,8 @@ public final class HiveExpression {
    */
   private static Filter asDirectoryNames(Filter filter) {
     if (filter instanceof Filter.Comparison equality) {
-      return new Filter.Exactly(equality.key(), unescapePathName(equality.literal().text()), false);
+      return new Filter.Exactly(
+          equality.key(), PathEscapes.unescape(equality.literal().text()), false);
     }
     List<Filter> terms = new ArrayList<>();
     for (Filter term : ((Filter.Junction) filter).terms()) {

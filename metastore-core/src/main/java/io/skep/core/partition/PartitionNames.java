@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skep.core.model.Failure;
 import io.skep.core.model.Names;
+import io.skep.core.model.PathEscapes;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,12 +16,6 @@ import org.jspecify.annotations.Nullable;
 public final class PartitionNames {
   /** Keeps a name, and the values in it, inside a PostgreSQL index entry. Stock allows 767. */
   public static final int MAX_BYTES = 1_500;
-
-  /** Hive writes this for an empty value, whatever the default partition is set to be called. */
-  private static final String EMPTY_VALUE = "__HIVE_DEFAULT_PARTITION__";
-
-  private static final String ESCAPED = "\"#%'*/:=?\\\u007f{[]^";
-  private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
   private PartitionNames() {}
 
@@ -36,8 +30,8 @@ public final class PartitionNames {
     }
     StringBuilder name = new StringBuilder();
     for (int i = 0; i < keys.size(); i++) {
-      escape(keys.get(i).getName(), i == 0 ? name : name.append('/'));
-      escape(values.get(i), name.append('='));
+      PathEscapes.escape(keys.get(i).getName(), i == 0 ? name : name.append('/'));
+      PathEscapes.escape(values.get(i), name.append('='));
     }
     return name.toString();
   }
@@ -61,7 +55,9 @@ public final class PartitionNames {
     for (String segment : name.split("/", -1)) {
       int equals = segment.lastIndexOf('=', segment.length() - 2);
       if (equals > 0) {
-        spec.put(unescape(segment.substring(0, equals)), unescape(segment.substring(equals + 1)));
+        spec.put(
+            PathEscapes.unescape(segment.substring(0, equals)),
+            PathEscapes.unescape(segment.substring(equals + 1)));
       }
     }
     return spec;
@@ -81,36 +77,5 @@ public final class PartitionNames {
       values.add(value);
     }
     return values;
-  }
-
-  private static void escape(String text, StringBuilder name) {
-    if (text.isEmpty()) {
-      name.append(EMPTY_VALUE);
-    }
-    for (int i = 0; i < text.length(); i++) {
-      char next = text.charAt(i);
-      if (next < ' ' || ESCAPED.indexOf(next) >= 0) {
-        HEX.toHexDigits(name.append('%'), (byte) next);
-      } else {
-        name.append(next);
-      }
-    }
-  }
-
-  private static String unescape(String text) {
-    StringBuilder plain = new StringBuilder();
-    int i = 0;
-    while (i < text.length()) {
-      if (text.charAt(i) == '%'
-          && i + 2 < text.length()
-          && HexFormat.isHexDigit(text.charAt(i + 1))
-          && HexFormat.isHexDigit(text.charAt(i + 2))) {
-        plain.append((char) HexFormat.fromHexDigits(text, i + 1, i + 3));
-        i += 3;
-      } else {
-        plain.append(text.charAt(i++));
-      }
-    }
-    return plain.toString();
   }
 }
