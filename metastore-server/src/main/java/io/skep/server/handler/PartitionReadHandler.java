@@ -206,7 +206,9 @@ final class PartitionReadHandler {
   }
 
   private Streamed list(TableKey key, Selection selection, PartitionDetail detail) {
-    return Streamed.structs(
-        sink -> partitions.scan(key, selection, detail, (table, batch) -> batch.forEach(sink)));
+    return Streamed.encoded(
+        list ->
+            partitions.scan(
+                key, selection, detail, (table, batch) -> PartitionEncoder.write(batch, list)));
   }
 }
