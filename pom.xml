@@ -26,6 +26,7 @@
     <module>iceberg-catalog</module>
     <module>metastore-server</module>
     <module>compat-tests</module>
+    <module>compat-tests/benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,26 @@
+package io.skep.benchmark;
+
+import io.skep.benchmark.infoschema.InformationSchemaBenchmark;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+@Command(
+    name = "benchmark",
+    description = "Measure Skep and the stock metastore on one throw-away PostgreSQL.",
+    subcommands = InformationSchemaBenchmark.class)
+public final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Main()).execute(arguments));
+  }
+}

@@ -1,0 +1,50 @@
+package io.skep.benchmark.harness;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+
+/** Skep's routes under /api/v1. Every call reads and parses the whole reply. */
+public final class HttpApi {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final HttpClient client =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final URI routes;
+
+  public HttpApi(URI server) {
+    this.routes = server.resolve("/api/v1/");
+  }
+
+  /** The statement's rows. Fails if a limit cut them short. */
+  public JsonNode sql(String statement) throws IOException, InterruptedException {
+    JsonNode result =
+        send(
+            HttpRequest.newBuilder(routes.resolve("sql"))
+                .header("Content-Type", "application/sql")
+                .POST(BodyPublishers.ofString(statement)));
+    if (result.required("truncated").asBoolean()) {
+      throw new IOException(statement + ": " + result.required("notices"));
+    }
+    return result.required("rows");
+  }
+
+  public JsonNode get(String route) throws IOException, InterruptedException {
+    return send(HttpRequest.newBuilder(routes.resolve(route)));
+  }
+
+  private JsonNode send(HttpRequest.Builder request) throws IOException, InterruptedException {
+    HttpResponse<byte[]> response = client.send(request.build(), BodyHandlers.ofByteArray());
+    JsonNode body = JSON.readTree(response.body());
+    if (response.statusCode() != 200) {
+      throw new IOException(response + ": " + body);
+    }
+    return body;
+  }
+}
