@@ -24,6 +24,7 @@
     <module>sql-parser</module>
     <module>infoschema-views</module>
     <module>iceberg-catalog</module>
+    <module>copy-loader</module>
     <module>metastore-server</module>
     <module>compat-tests</module>
     <module>compat-tests/benchmarks</module>
@@ -39,6 +40,8 @@
     <hadoop.version>3.5.0</hadoop.version>
     <hive.version>4.1.0</hive.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <!-- The one that Iceberg is built on. -->
+    <parquet.version>1.17.1</parquet.version>
   </properties>
 
   <dependencyManagement>
@@ -172,6 +175,31 @@
         <groupId>org.apache.iceberg</groupId>
         <artifactId>iceberg-core</artifactId>
         <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-parquet</artifactId>
+        <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-data</artifactId>
+        <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-hadoop</artifactId>
+        <version>${parquet.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.6.0-1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-compress</artifactId>
+        <version>1.28.0</version>
       </dependency>
       <dependency>
         <groupId>org.jline</groupId>

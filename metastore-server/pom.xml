@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>io.skep</groupId>
-      <artifactId>iceberg-catalog</artifactId>
+      <artifactId>copy-loader</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -1,0 +1,103 @@
+package io.skep.copy.batch;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Consecutive records of one file. A rejected record keeps its place, with some value or a null in
+ * every column, so that all columns are as long as the batch.
+ */
+public final class Batch {
+  private static final int MAX_ROWS = 4_096;
+  private static final int MAX_CELLS = 1 << 18;
+  private static final long MAX_WEIGHT = 8L << 20;
+
+  private final List<Vector> columns;
+  private final long[] lines;
+  private final @Nullable RowError[] errors;
+  private int size;
+  private int rejected;
+
+  public Batch(List<Vector> columns) {
+    this(columns, Math.max(1, Math.min(MAX_ROWS, MAX_CELLS / Math.max(1, columns.size()))));
+  }
+
+  private Batch(List<Vector> columns, int capacity) {
+    this.columns = new ArrayList<>(columns);
+    this.lines = new long[capacity];
+    this.errors = new RowError[capacity];
+  }
+
+  public List<Vector> columns() {
+    return Collections.unmodifiableList(columns);
+  }
+
+  public Vector column(int index) {
+    return columns.get(index);
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** The most rows that it takes. */
+  public int capacity() {
+    return lines.length;
+  }
+
+  /** Whether to pass it on, for its rows or its bytes. Costs a look at every column. */
+  public boolean isFull() {
+    long weight = 0;
+    for (Vector column : columns) {
+      weight += column.weight();
+    }
+    return size == capacity() || weight > MAX_WEIGHT;
+  }
+
+  /** Starts a record, whose values the caller adds to the columns now or later. Returns its row. */
+  public int addRow(long line) {
+    lines[size] = line;
+    return size++;
+  }
+
+  /** A record's first error is the one that is reported. */
+  public void reject(int row, @Nullable String column, @Nullable String value, String reason) {
+    if (errors[row] == null) {
+      errors[row] = new RowError(lines[row], column, value, reason);
+      rejected++;
+    }
+  }
+
+  public boolean isRejected(int row) {
+    return errors[row] != null;
+  }
+
+  public int rejectedCount() {
+    return rejected;
+  }
+
+  public List<RowError> errors() {
+    return Arrays.stream(errors, 0, size).filter(Objects::nonNull).toList();
+  }
+
+  /** The same records and errors, with other columns. */
+  public Batch withColumns(List<Vector> others) {
+    Batch batch = new Batch(others, size);
+    System.arraycopy(lines, 0, batch.lines, 0, size);
+    System.arraycopy(errors, 0, batch.errors, 0, size);
+    batch.size = size;
+    batch.rejected = rejected;
+    return batch;
+  }
+
+  public void clear() {
+    columns.forEach(column -> column.truncate(0));
+    Arrays.fill(errors, 0, size, null);
+    size = 0;
+    rejected = 0;
+  }
+}

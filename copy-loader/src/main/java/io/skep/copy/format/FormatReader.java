@@ -1,0 +1,32 @@
+package io.skep.copy.format;
+
+import io.skep.copy.batch.Batch;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One open file, cut into pieces that threads read at once. A fault in the file is a rejected row
+ * or a {@link BadFileException}. An IOException means that storage failed, which fails the load.
+ */
+public interface FormatReader extends Closeable {
+  /** A record, or a value in one, may take this many bytes. */
+  int MAX_RECORD_BYTES = 16 << 20;
+
+  /** Values may nest this deep. */
+  int MAX_DEPTH = 100;
+
+  @FunctionalInterface
+  interface Piece {
+    /**
+     * Fills the empty batch, whose columns are the request's inputs, and calls {@code flush} when
+     * it is full and at the end. That consumes and clears it, or throws if the load has stopped.
+     */
+    void read(Batch batch, Runnable flush) throws IOException;
+  }
+
+  /**
+   * Null at the end. One thread calls this at a time, so it should leave most work to the piece.
+   */
+  @Nullable Piece next() throws IOException;
+}

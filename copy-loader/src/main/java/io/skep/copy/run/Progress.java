@@ -1,0 +1,42 @@
+package io.skep.copy.run;
+
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.LongAdder;
+
+/** How far a load is, and the way to stop it. Safe for several threads. */
+public final class Progress {
+  final LongAdder bytes = new LongAdder();
+  final LongAdder records = new LongAdder();
+  final LongAdder files = new LongAdder();
+  private volatile boolean cancelled;
+
+  /** Of the files as stored. The counts start again if the load does. */
+  public long bytesRead() {
+    return bytes.sum();
+  }
+
+  public long recordsRead() {
+    return records.sum();
+  }
+
+  public long filesRead() {
+    return files.sum();
+  }
+
+  /** Soon after, the load throws a CancellationException. */
+  public void cancel() {
+    cancelled = true;
+  }
+
+  void check() {
+    if (cancelled) {
+      throw new CancellationException("The load was cancelled");
+    }
+  }
+
+  void restart() {
+    bytes.reset();
+    records.reset();
+    files.reset();
+  }
+}

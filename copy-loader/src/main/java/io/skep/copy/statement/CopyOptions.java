@@ -1,0 +1,44 @@
+package io.skep.copy.statement;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The options that were given, already checked and unescaped.
+ *
+ * @param nullIf the values of NULL_IF
+ */
+public record CopyOptions(Map<Option, String> values, List<String> nullIf) {
+  public static final CopyOptions NONE = new CopyOptions(Map.of(), List.of());
+
+  public CopyOptions {
+    values = Map.copyOf(values);
+    nullIf = List.copyOf(nullIf);
+  }
+
+  public CopyOptions with(Option option, String value) {
+    Map<Option, String> more = new HashMap<>(values);
+    more.put(option, value);
+    return new CopyOptions(more, nullIf);
+  }
+
+  public Optional<String> text(Option option) {
+    return Optional.ofNullable(values.get(option));
+  }
+
+  public boolean flag(Option option) {
+    return text(option)
+        .map(Boolean::parseBoolean)
+        .orElse(
+            option == Option.EMPTY_AS_NULL
+                || option == Option.EXTRACT_HEADER
+                || option == Option.WAIT);
+  }
+
+  public OnError onError() {
+    return OnError.valueOf(text(Option.ON_ERROR).orElse("abort").toUpperCase(Locale.ROOT));
+  }
+}

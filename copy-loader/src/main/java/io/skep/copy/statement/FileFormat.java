@@ -1,0 +1,7 @@
+package io.skep.copy.statement;
+
+public enum FileFormat {
+  CSV,
+  JSON,
+  PARQUET
+}
