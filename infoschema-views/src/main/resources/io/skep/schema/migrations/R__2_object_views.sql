@@ -78,9 +78,11 @@ SELECT t.table_catalog, t.table_schema, t.table_name,
           WHERE n.table_id = k.table_id AND n.column_name = k.name AND n.kind = 'DEFAULT'
           ORDER BY n.name LIMIT 1),
          k.default_value) AS column_default,
+       -- Without OFFSET 0 the planner may hash the whole lake's constraints to answer for one table.
        CASE WHEN k.required OR EXISTS (
               SELECT FROM skep.column_rules n
-              WHERE n.table_id = k.table_id AND n.column_name = k.name AND n.kind = 'NOT_NULL')
+              WHERE n.table_id = k.table_id AND n.column_name = k.name AND n.kind = 'NOT_NULL'
+              OFFSET 0)
             THEN 'NO' ELSE 'YES' END AS is_nullable,
        skep.standard_type(k.type) AS data_type,
        skep.type_length(k.type) AS character_maximum_length,

@@ -23,15 +23,25 @@ record LakeTable(int number) {
   static final int ORIGINALS = 500;
 
   /** Foreign keys point at tables below this number. */
-  static final int DIMENSIONS = 50;
+  static final int DIMENSIONS = 100;
 
-  static final int KEYED_EVERY = 5;
+  static final String SPARK_SCHEMA = "spark.sql.sources.schema";
   static final String REPORTING = "reporting";
   static final int REPORTING_TABLES = 1_474;
 
   private static final int OTHER_DATABASES = 299;
   private static final String CATALOG = "hive";
   private static final String PARQUET = "org.apache.hadoop.hive.ql.io.parquet.";
+  private static final List<FieldSchema> SPARK_PLACEHOLDER =
+      List.of(new FieldSchema("col", "array<string>", "from deserializer"));
+
+  enum Kind {
+    PLAIN,
+    PARTITIONED,
+    KEYED,
+    /** Has its true columns in a parameter, which Skep decodes into rows of their own. */
+    SPARK
+  }
 
   /** A few databases are large, and most are small. */
   String database() {
@@ -55,11 +65,16 @@ record LakeTable(int number) {
     return Shapes.columns(original().number());
   }
 
-  /** A quarter of the tables are Spark's, a quarter are partitioned, and a fifth have keys. */
+  /** The kinds take turns, so a table is of the same kind as its original. */
+  Kind kind() {
+    return Kind.values()[number % Kind.values().length];
+  }
+
   CreateTableRequest request() {
     List<Column> columns = columns();
-    List<FieldSchema> fields = columns.stream().map(LakeTable::field).toList();
-    int dataColumns = number % 4 == 1 ? fields.size() - 1 : fields.size();
+    List<FieldSchema> fields =
+        kind() == Kind.SPARK ? SPARK_PLACEHOLDER : columns.stream().map(LakeTable::field).toList();
+    int dataColumns = kind() == Kind.PARTITIONED ? fields.size() - 1 : fields.size();
     Table table = new Table();
     table.setCatName(CATALOG);
     table.setDbName(database());
@@ -70,12 +85,12 @@ record LakeTable(int number) {
     table.setSd(parquet(fields.subList(0, dataColumns)));
     table.setPartitionKeys(fields.subList(dataColumns, fields.size()));
     table.setParameters(new HashMap<>(Map.of("EXTERNAL", "TRUE", "comment", "Loaded nightly.")));
-    if (number % 4 == 0) {
+    if (kind() == Kind.SPARK) {
       table.putToParameters("spark.sql.sources.provider", "parquet");
-      table.putToParameters("spark.sql.sources.schema", sparkSchema(columns));
+      table.putToParameters(SPARK_SCHEMA, sparkSchema(columns));
     }
     CreateTableRequest request = new CreateTableRequest(table);
-    if (number % KEYED_EVERY == 0) {
+    if (kind() == Kind.KEYED) {
       addKeys(request, columns);
     }
     return request;

@@ -14,6 +14,10 @@ record LookupMeasures(HttpApi large, int largeSize, HttpApi small) {
   private static final Duration PERIOD = Duration.ofSeconds(2);
   private static final Duration WARM_UP = Duration.ofSeconds(2);
 
+  private static final List<LakeTable> KEYED =
+      new Lake(LakeTable.ORIGINALS)
+          .tables().stream().filter(table -> table.kind() == LakeTable.Kind.KEYED).toList();
+
   private record Lookup(String title, String sql) {}
 
   private static final List<Lookup> LOOKUPS =
@@ -55,7 +59,7 @@ record LookupMeasures(HttpApi large, int largeSize, HttpApi small) {
   private static Callable<List<String>> inRotation(HttpApi skep, Lookup lookup) {
     AtomicInteger next = new AtomicInteger();
     return () -> {
-      LakeTable table = new LakeTable(next.getAndAdd(LakeTable.KEYED_EVERY)).original();
+      LakeTable table = KEYED.get(next.getAndIncrement() % KEYED.size());
       return skep.sql(lookup.sql().formatted(table.database(), table.name()))
           .valueStream()
           .map(JsonNode::toString)
