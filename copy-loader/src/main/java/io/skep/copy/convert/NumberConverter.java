@@ -1,0 +1,223 @@
+package io.skep.copy.convert;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+import io.skep.copy.batch.Notes;
+import io.skep.copy.batch.Values;
+import io.skep.copy.batch.Vector;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Reads every numeric type. A plain number takes one pass over its bytes, and makes no object. */
+final class NumberConverter implements TextConverter {
+  private static final long[] POWERS =
+      LongStream.iterate(1, power -> power * 10).limit(Vector.MAX_LONG_DIGITS + 1).toArray();
+
+  /** Up to these, digits and a power of ten are both exact, so one division rounds correctly. */
+  private static final long EXACT_IN_DOUBLE = 1L << 53;
+
+  private static final long EXACT_IN_FLOAT = 1L << 24;
+  private static final int EXACT_FLOAT_POWER = 10;
+  private static final int GROUP = 3;
+  private static final Pattern SPECIAL = Pattern.compile("(?i)\\s*([+-]?)(nan|inf|infinity)\\s*");
+
+  private final Type type;
+  private final Type.TypeID kind;
+  private final int precision;
+  private final int scale;
+  private final @Nullable Character givenMark;
+  private final Supplier<NumberStyle> style;
+  private final Notes notes;
+
+  NumberConverter(
+      Type type, @Nullable Character givenMark, Supplier<NumberStyle> style, Notes notes) {
+    this.type = type;
+    this.kind = type.typeId();
+    this.precision =
+        type instanceof Types.DecimalType decimal
+            ? decimal.precision()
+            : Vector.MAX_LONG_DIGITS + 1;
+    this.scale = type instanceof Types.DecimalType decimal ? decimal.scale() : 0;
+    this.givenMark = givenMark;
+    this.style = style;
+    this.notes = notes;
+  }
+
+  @Override
+  public void add(byte[] text, int from, int to, Vector out) {
+    if (!addPlain(text, from, to, out)) {
+      addSpelt(new String(text, from, to - from, UTF_8), out);
+    }
+  }
+
+  private boolean addPlain(byte[] text, int from, int to, Vector out) {
+    if (from == to || to - from > Vector.MAX_LONG_DIGITS) {
+      return false;
+    }
+    boolean negative = text[from] == '-';
+    int first = negative ? from + 1 : from;
+    int markAt = -1;
+    long digits = 0;
+    for (int i = first; i < to; i++) {
+      int digit = text[i] - '0';
+      if (digit >= 0 && digit <= 9) {
+        digits = digits * 10 + digit;
+      } else if (markAt < 0) {
+        markAt = i;
+      } else {
+        return false;
+      }
+    }
+    if (markAt < 0) {
+      return first < to && addDigits(negative, digits, 0, out);
+    }
+    int places = to - markAt - 1;
+    return places > 0
+        && isMark(text, first, markAt, places)
+        && addDigits(negative, digits, places, out);
+  }
+
+  private boolean isMark(byte[] text, int first, int at, int places) {
+    if (givenMark != null) {
+      return text[at] == givenMark;
+    }
+    if (text[at] != '.' && text[at] != ',') {
+      return false;
+    }
+    boolean ambiguous = places == GROUP && at > first && at - first <= GROUP && text[first] != '0';
+    return !ambiguous || settle(text[at]) == text[at];
+  }
+
+  private boolean addDigits(boolean negative, long digits, int places, Vector out) {
+    long signed = negative ? -digits : digits;
+    if (kind == Type.TypeID.DECIMAL) {
+      int shift = scale - places;
+      int room = Math.min(precision, Vector.MAX_LONG_DIGITS) - shift;
+      if (shift < 0 || room < 0 || digits >= POWERS[room]) {
+        return false;
+      }
+      Values.addUnscaled(out, signed * POWERS[shift]);
+    } else if (kind == Type.TypeID.DOUBLE) {
+      if (digits > EXACT_IN_DOUBLE) {
+        return false;
+      }
+      double value = (double) digits / POWERS[places];
+      out.addLong(Double.doubleToRawLongBits(negative ? -value : value));
+    } else if (kind == Type.TypeID.FLOAT) {
+      if (digits > EXACT_IN_FLOAT || places > EXACT_FLOAT_POWER) {
+        return false;
+      }
+      float value = (float) digits / POWERS[places];
+      out.addLong(Float.floatToRawIntBits(negative ? -value : value));
+    } else {
+      if (places > 0 || (kind == Type.TypeID.INTEGER && signed != (int) signed)) {
+        return false;
+      }
+      out.addLong(signed);
+    }
+    return true;
+  }
+
+  private void addSpelt(String text, Vector out) {
+    if (kind == Type.TypeID.FLOAT || kind == Type.TypeID.DOUBLE) {
+      addFloating(text, out);
+      return;
+    }
+    BigDecimal exact = new BigDecimal(NumberText.plain(text, givenMark, this::settle));
+    // An exponent can be far too large to multiply out.
+    long wholeDigits = exact.signum() == 0 ? -scale - 1 : (long) exact.precision() - exact.scale();
+    if (wholeDigits > precision - scale) {
+      throw outOfRange();
+    }
+    BigDecimal rounded =
+        (wholeDigits < -scale ? BigDecimal.ZERO : exact).setScale(scale, RoundingMode.HALF_UP);
+    boolean changed = rounded.compareTo(exact) != 0;
+    if (kind != Type.TypeID.DECIMAL) {
+      addInteger(rounded.toBigInteger(), changed, out);
+      return;
+    }
+    if (rounded.precision() > precision) {
+      throw outOfRange();
+    }
+    if (changed) {
+      notes.add("Some numbers were rounded to fit " + type + ".");
+    }
+    Values.add(out, rounded);
+  }
+
+  private void addInteger(BigInteger value, boolean hadFraction, Vector out) {
+    if (hadFraction) {
+      throw new BadValueException("it is not a whole number");
+    }
+    if (value.bitLength() >= (kind == Type.TypeID.INTEGER ? Integer.SIZE : Long.SIZE)) {
+      throw outOfRange();
+    }
+    out.addLong(value.longValue());
+  }
+
+  private void addFloating(String text, Vector out) {
+    boolean finite = !mayBeSpecial(text) || !SPECIAL.matcher(text).matches();
+    String plain;
+    if (finite) {
+      plain = isScientific(text) ? text : NumberText.plain(text, givenMark, this::settle);
+    } else {
+      plain =
+          text.toLowerCase(Locale.ROOT).contains("nan")
+              ? "NaN"
+              : text.contains("-") ? "-Infinity" : "Infinity";
+    }
+    double value =
+        kind == Type.TypeID.FLOAT
+            ? NumberInput.parseFloat(plain, true)
+            : NumberInput.parseDouble(plain, true);
+    if (finite && Double.isInfinite(value)) {
+      throw outOfRange();
+    }
+    out.addLong(
+        kind == Type.TypeID.FLOAT
+            ? Float.floatToIntBits((float) value)
+            : Double.doubleToLongBits(value));
+  }
+
+  private static boolean mayBeSpecial(String text) {
+    return text.indexOf('n') >= 0 || text.indexOf('N') >= 0;
+  }
+
+  /** Spares the long numbers that programs write the patterns for those that people do. */
+  private boolean isScientific(String text) {
+    int point = text.indexOf('.');
+    return (givenMark == null || givenMark == '.')
+        && point > 0
+        && text.length() - point > GROUP + 1
+        && NumberInput.looksLikeValidNumber(text);
+  }
+
+  /** The decimal mark, for a number whose only mark is this one, before three digits. */
+  private int settle(int found) {
+    NumberStyle known = style.get();
+    boolean whole = kind == Type.TypeID.INTEGER || kind == Type.TypeID.LONG;
+    if (known == NumberStyle.POINT || (known == NumberStyle.USUAL && found == '.' && !whole)) {
+      return '.';
+    }
+    if (known == NumberStyle.COMMA) {
+      return ',';
+    }
+    throw new BadValueException(
+        "its '%c' could mark decimals or thousands. Set DECIMAL_SEPARATOR to '.' or ','"
+            .formatted(found));
+  }
+
+  private BadValueException outOfRange() {
+    return new BadValueException(
+        "it is out of range for " + (kind == Type.TypeID.LONG ? "bigint" : type));
+  }
+}

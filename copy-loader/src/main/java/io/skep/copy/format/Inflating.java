@@ -1,0 +1,75 @@
+package io.skep.copy.format;
+
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Decompresses, refuses to go on without end, and tells a damaged archive from failing storage. */
+final class Inflating extends BulkInputStream {
+  private static final long FREE_BYTES = 64L << 20;
+  private static final int MAX_RATIO = 300;
+
+  @FunctionalInterface
+  interface Codec {
+    InputStream open(InputStream packed) throws IOException;
+  }
+
+  private final InputStream stored;
+  private final String name;
+  private final Codec codec;
+  private @Nullable InputStream inflated;
+  private @Nullable IOException storageFailure;
+  private long packedBytes;
+  private long plainBytes;
+
+  Inflating(InputStream stored, String name, Codec codec) {
+    this.stored = stored;
+    this.name = name;
+    this.codec = codec;
+  }
+
+  @Override
+  public int read(byte[] buffer, int offset, int length) throws IOException {
+    int count;
+    try {
+      if (inflated == null) {
+        inflated = codec.open(new Packed());
+      }
+      count = inflated.read(buffer, offset, length);
+    } catch (IOException e) {
+      if (storageFailure != null) {
+        throw storageFailure;
+      }
+      throw new BadFileException(0, "its " + name + " data is damaged or cut short");
+    }
+    plainBytes += Math.max(count, 0);
+    if (plainBytes > FREE_BYTES + packedBytes * MAX_RATIO) {
+      throw new BadFileException(
+          0, "it inflates to more than the limit of " + MAX_RATIO + " times its size");
+    }
+    return count;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (stored) {
+      if (inflated != null) {
+        inflated.close();
+      }
+    }
+  }
+
+  private final class Packed extends BulkInputStream {
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+      try {
+        int count = stored.read(buffer, offset, length);
+        packedBytes += Math.max(count, 0);
+        return count;
+      } catch (IOException e) {
+        storageFailure = e;
+        throw e;
+      }
+    }
+  }
+}
