@@ -101,7 +101,7 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
-          <!-- Shares Replica. Other modules must resolve it even when tests are skipped. -->
+          <!-- Shares Replica and the test stores. Other modules must resolve it even when tests are skipped. -->
           <execution>
             <goals>
               <goal>test-jar</goal>
@@ -110,6 +110,7 @@
               <skip>false</skip>
               <includes>
                 <include>io/skep/core/Replica*</include>
+                <include>io/skep/core/warehouse/Test*</include>
               </includes>
             </configuration>
           </execution>

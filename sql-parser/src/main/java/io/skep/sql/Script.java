@@ -1,5 +1,6 @@
 package io.skep.sql;
 
+import io.skep.sql.grammar.CopyIntoLexer;
 import io.skep.sql.grammar.SelectLexer;
 import io.skep.sql.grammar.StatementLexer;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ public record Script(List<Part> statements, boolean terminated) {
       }
       // The dialects end their strings differently, and the first word tells which this is.
       Token last = first;
-      lexer = after(first, Select.startsWith(first) ? SelectLexer::new : StatementLexer::new);
+      lexer = after(first, dialectOf(first));
       while (last.getType() != Token.EOF && !last.getText().equals(";")) {
         last = SyntaxErrors.isUnclosed(last) ? skipToEnd(lexer) : lexer.nextToken();
       }
@@ -43,6 +44,13 @@ public record Script(List<Part> statements, boolean terminated) {
       lexer = after(last, StatementLexer::new);
     }
     return new Script(List.copyOf(statements), true);
+  }
+
+  private static Function<CharStream, Lexer> dialectOf(Token first) {
+    if (CopyInto.startsWith(first)) {
+      return CopyIntoLexer::new;
+    }
+    return Select.startsWith(first) ? SelectLexer::new : StatementLexer::new;
   }
 
   private static Lexer after(Token token, Function<CharStream, Lexer> dialect) {

@@ -4,6 +4,7 @@ import io.skep.sql.grammar.StatementLexer;
 import io.skep.sql.grammar.StatementParser;
 import io.skep.sql.grammar.StatementParser.ExpressionContext;
 import io.skep.sql.grammar.StatementParser.StatementContext;
+import io.skep.sql.grammar.StatementParser.TypeContext;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -16,7 +17,7 @@ import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.TokenStream;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
 
-/** Parses everything but a SELECT. A fault is a {@link StatementException}. */
+/** Parses everything but a SELECT or a COPY INTO. A fault is a {@link StatementException}. */
 public final class Statements {
   /** In rules, of which a pair of parentheses takes seven. Keeps every tree walk off the limit. */
   private static final int MAX_DEPTH = 700;
@@ -43,9 +44,20 @@ public final class Statements {
         .expression();
   }
 
+  /** Parses a type that stands in a statement of another dialect, and keeps its place. */
+  public static TypeContext parseType(ParserRuleContext words) {
+    StatementLexer lexer = new StatementLexer(CharStreams.fromString(SqlText.source(words)));
+    lexer.setLine(words.start.getLine());
+    lexer.setCharPositionInLine(words.start.getCharPositionInLine());
+    return parse(lexer, StatementParser.RULE_wholeType, StatementParser::wholeType).type();
+  }
+
   private static <T> T parse(String text, int rule, Function<StatementParser, T> start) {
-    CommonTokenStream tokens =
-        new CommonTokenStream(new StatementLexer(CharStreams.fromString(text)));
+    return parse(new StatementLexer(CharStreams.fromString(text)), rule, start);
+  }
+
+  private static <T> T parse(StatementLexer lexer, int rule, Function<StatementParser, T> start) {
+    CommonTokenStream tokens = new CommonTokenStream(lexer);
     tokens.fill();
     StatementParser parser = new ShallowParser(tokens);
     parser.removeErrorListeners();
@@ -65,7 +77,7 @@ public final class Statements {
 
   private static List<String> expected(int rule, Expectations.Fault fault) {
     return rule == StatementParser.RULE_wholeStatement && fault.index() == 0
-        ? Stream.concat(Stream.of("SELECT"), fault.expected().stream()).toList()
+        ? Stream.concat(Stream.of("SELECT", "COPY"), fault.expected().stream()).toList()
         : fault.expected();
   }
 

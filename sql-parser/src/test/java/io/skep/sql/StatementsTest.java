@@ -30,7 +30,8 @@ class StatementsTest {
             "line 2, column 3: syntax error at \"CASCAD\": expected \".\", CASCADE, RESTRICT or the end of the statement");
     assertThatThrownBy(() -> Statements.parse("CREATE TABLE t (a"))
         .hasMessage("line 1, column 18: syntax error at the end of the statement: expected a type");
-    assertThatThrownBy(() -> Statements.parse("")).hasMessageContaining("expected SELECT, ALTER");
+    assertThatThrownBy(() -> Statements.parse(""))
+        .hasMessageContaining("expected SELECT, COPY, ALTER");
   }
 
   @Test

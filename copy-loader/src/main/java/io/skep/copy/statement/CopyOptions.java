@@ -1,5 +1,7 @@
 package io.skep.copy.statement;
 
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +38,14 @@ public record CopyOptions(Map<Option, String> values, List<String> nullIf) {
             option == Option.EMPTY_AS_NULL
                 || option == Option.EXTRACT_HEADER
                 || option == Option.WAIT);
+  }
+
+  /** The first option given that applies to none of the formats. */
+  public Optional<Option> firstMisfit(Collection<FileFormat> formats) {
+    return Arrays.stream(Option.values())
+        .filter(option -> option == Option.NULL_IF ? !nullIf.isEmpty() : values.containsKey(option))
+        .filter(option -> formats.stream().noneMatch(option::appliesTo))
+        .findFirst();
   }
 
   public OnError onError() {

@@ -2,10 +2,12 @@ package io.skep.core.model;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -14,8 +16,10 @@ import java.util.regex.Pattern;
  *
  * @param values what was set; the rest take their defaults
  * @param hadoop keys that go to Hadoop's file systems as they are
+ * @param sources the places that COPY INTO may read, by name
  */
-public record Settings(Map<Setting, String> values, Map<String, String> hadoop) {
+public record Settings(
+    Map<Setting, String> values, Map<String, String> hadoop, Map<String, SourceSettings> sources) {
   public static final Settings DEFAULTS = new Settings(Map.of(), Map.of());
 
   private static final Pattern DURATION = Pattern.compile("(\\d{1,12})\\s*([a-z]*)");
@@ -23,12 +27,23 @@ public record Settings(Map<Setting, String> values, Map<String, String> hadoop) 
   public Settings {
     values = Map.copyOf(values);
     hadoop = Map.copyOf(hadoop);
+    sources = Collections.unmodifiableMap(new TreeMap<>(sources));
+  }
+
+  public Settings(Map<Setting, String> values, Map<String, String> hadoop) {
+    this(values, hadoop, Map.of());
+  }
+
+  public Settings withSource(String name, SourceSettings source) {
+    Map<String, SourceSettings> changed = new HashMap<>(sources);
+    changed.put(name, source);
+    return new Settings(values, hadoop, changed);
   }
 
   public Settings with(Setting setting, String value) {
     Map<Setting, String> changed = new HashMap<>(values);
     changed.put(setting, value);
-    return new Settings(changed, hadoop);
+    return new Settings(changed, hadoop, sources);
   }
 
   /** Empty when the setting has no default and is unset or blank. */

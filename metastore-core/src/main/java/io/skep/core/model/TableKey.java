@@ -1,5 +1,6 @@
 package io.skep.core.model;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A table's normalised name. */
@@ -11,6 +12,15 @@ public record TableKey(DatabaseKey database, String name) {
 
   public static TableKey fromPrefixed(@Nullable String database, @Nullable String name) {
     return of(null, database, name);
+  }
+
+  /** From the one to three parts of a name in SQL. Those that it lacks are the home's. */
+  public static TableKey fromParts(List<String> parts, DatabaseKey home) {
+    int last = parts.size() - 1;
+    return of(
+        last > 1 ? parts.get(last - 2) : home.catalog(),
+        last > 0 ? parts.get(last - 1) : home.name(),
+        parts.get(last));
   }
 
   public String catalog() {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HadoopSettings {
   /** Hadoop would retry a dead store for minutes, while a caller holds locks. */
-  private static final Map<String, String> DEFAULTS =
+  static final Map<String, String> DEFAULTS =
       Map.of(
           "ipc.client.connect.max.retries", "1",
           "ipc.client.connect.retry.interval", "200",

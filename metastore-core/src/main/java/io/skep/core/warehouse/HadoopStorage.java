@@ -185,6 +185,10 @@ final class HadoopStorage implements Storage {
 
   @Override
   public boolean isRefusal(Exception failure) {
+    return saysNo(failure);
+  }
+
+  static boolean saysNo(Exception failure) {
     return REFUSALS.stream().anyMatch(type -> type.isInstance(failure))
         && ExceptionUtils.getThrowableList(failure).stream()
             .map(

@@ -24,38 +24,38 @@ import org.apache.hadoop.fs.s3a.S3AFileSystem;
  *
  * @param hadoop the settings that lead a server there
  */
-record TestDirectory(FileSystem files, String root, Map<String, String> hadoop) {
-  static TestDirectory local(java.nio.file.Path root) throws IOException {
+public record TestDirectory(FileSystem files, String root, Map<String, String> hadoop) {
+  public static TestDirectory local(java.nio.file.Path root) throws IOException {
     FileSystem withoutChecksums = FileSystem.getLocal(new Configuration()).getRaw();
     return new TestDirectory(withoutChecksums, "file:" + root, Map.of());
   }
 
-  Settings settings() {
+  public Settings settings() {
     return new Settings(Map.of(Setting.WAREHOUSE, root), hadoop);
   }
 
-  Settings settingsWith(String hadoopKey, String value) {
+  public Settings settingsWith(String hadoopKey, String value) {
     Map<String, String> changed = new HashMap<>(hadoop);
     changed.put(hadoopKey, value);
     return new Settings(settings().values(), changed);
   }
 
-  String location(String relative) {
+  public String location(String relative) {
     return root + "/" + relative;
   }
 
-  Path path(String relative) {
+  public Path path(String relative) {
     return Path.getPathWithoutSchemeAndAuthority(new Path(location(relative)));
   }
 
   /** Writes files that hold their own names. */
-  void put(String... relatives) {
+  public void put(String... relatives) {
     for (String relative : relatives) {
       write(relative, relative.getBytes(UTF_8));
     }
   }
 
-  void write(String relative, byte[] content) {
+  public void write(String relative, byte[] content) {
     try (OutputStream out = files.create(path(relative))) {
       out.write(content);
     } catch (IOException e) {
@@ -63,18 +63,18 @@ record TestDirectory(FileSystem files, String root, Map<String, String> hadoop) 
     }
   }
 
-  String read(String relative) throws IOException {
+  public String read(String relative) throws IOException {
     try (InputStream in = files.open(path(relative))) {
       return new String(in.readAllBytes(), UTF_8);
     }
   }
 
   /** Every file and every empty directory, the latter with a trailing slash. */
-  SortedSet<String> leaves() {
+  public SortedSet<String> leaves() {
     return leaves(new Path(root));
   }
 
-  SortedSet<String> leaves(Path top) {
+  public SortedSet<String> leaves(Path top) {
     SortedSet<String> leaves = new TreeSet<>();
     try {
       if (files instanceof S3AFileSystem s3) {
@@ -89,7 +89,7 @@ record TestDirectory(FileSystem files, String root, Map<String, String> hadoop) 
   }
 
   /** What the user's trash holds of this directory. */
-  SortedSet<String> trashed(Path home) {
+  public SortedSet<String> trashed(Path home) {
     return leaves(new Path(home, ".Trash/Current" + new Path(root).toUri().getPath()));
   }
 

@@ -12,13 +12,13 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 
 /** One real HDFS per JVM, on loopback, with permissions on and homes for alice and bob. */
-final class TestHdfs {
+public final class TestHdfs {
   private static MiniDFSCluster cluster;
 
   private TestHdfs() {}
 
   /** A new directory in which everyone may write. */
-  static synchronized TestDirectory directory() throws IOException {
+  public static synchronized TestDirectory directory() throws IOException {
     if (cluster == null) {
       cluster = start();
     }

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,10 +28,13 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** One real S3 store per JVM: SeaweedFS, on loopback. */
-final class TestS3 {
+public final class TestS3 {
   private static final String BUCKET = "lake";
   private static final String ACCESS_KEY = "test-access-key";
   private static final String SECRET_KEY = "test-secret-key";
+  private static final String OTHER_BUCKET = "partner";
+  private static final String OTHER_ACCESS_KEY = "partner-access-key";
+  private static final String OTHER_SECRET_KEY = "partner-secret-key";
   private static final String REGION = "us-east-1";
   private static final String ABSENT =
       "The S3 tests need SeaweedFS: put `weed` on PATH or name it in SKEP_TEST_WEED";
@@ -47,11 +51,12 @@ final class TestS3 {
 
   private static int port;
   private static FileSystem files;
+  private static FileSystem otherFiles;
 
   private TestS3() {}
 
   /** A new directory. Without SeaweedFS the test is skipped, except in CI, where it fails. */
-  static synchronized TestDirectory directory() throws IOException, InterruptedException {
+  public static synchronized TestDirectory directory() throws IOException, InterruptedException {
     if (files == null) {
       port = start(weed().orElseGet(TestS3::giveUp));
       Configuration configuration = new Configuration();
@@ -60,6 +65,19 @@ final class TestS3 {
       files = FileSystem.newInstance(URI.create("s3a://" + BUCKET), configuration);
     }
     return new TestDirectory(files, "s3a://" + BUCKET + "/" + UUID.randomUUID(), settings(port));
+  }
+
+  /** A new directory in a second bucket, with keys that open no other. */
+  public static synchronized TestDirectory directoryWithOtherKeys()
+      throws IOException, InterruptedException {
+    Map<String, String> settings = new HashMap<>(directory().hadoop());
+    settings.put("fs.s3a.access.key", OTHER_ACCESS_KEY);
+    settings.put("fs.s3a.secret.key", OTHER_SECRET_KEY);
+    String bucket = "s3a://" + OTHER_BUCKET;
+    if (otherFiles == null) {
+      otherFiles = FileSystem.newInstance(URI.create(bucket), files.getConf());
+    }
+    return new TestDirectory(otherFiles, bucket + "/" + UUID.randomUUID(), settings);
   }
 
   /** Leaves the AWS SDK no endpoint, region or credential to go looking for. */
@@ -106,14 +124,16 @@ final class TestS3 {
         home.resolve("s3.json"),
         """
         {"identities": [{"name": "test", "actions": ["Admin"],
+          "credentials": [{"accessKey": "%s", "secretKey": "%s"}]},
+          {"name": "partner", "actions": ["Read:partner", "List:partner"],
           "credentials": [{"accessKey": "%s", "secretKey": "%s"}]}]}
         """
-            .formatted(ACCESS_KEY, SECRET_KEY));
+            .formatted(ACCESS_KEY, SECRET_KEY, OTHER_ACCESS_KEY, OTHER_SECRET_KEY));
     List<String> command = new ArrayList<>(List.of(weed.toString(), "server", "-s3"));
     command.addAll(List.of("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.ip.bind=127.0.0.1"));
     command.addAll(List.of("-master.telemetry=false", "-s3.port.iceberg=0", "-s3.config=s3.json"));
     command.addAll(List.of("-dir=.", "-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"));
-    command.addAll(List.of("-master.peers=none", "-master.volumeSizeLimitMB=64", "-volume.max=16"));
+    command.addAll(List.of("-master.peers=none", "-master.volumeSizeLimitMB=64", "-volume.max=32"));
     List<ServerSocket> reserved = new ArrayList<>();
     for (String flag : PORT_FLAGS) {
       ServerSocket socket = listen();
@@ -154,8 +174,10 @@ final class TestS3 {
             .build()) {
       while (true) {
         try {
-          if (s3.listBuckets().buckets().isEmpty()) {
-            s3.createBucket(request -> request.bucket(BUCKET));
+          for (String bucket : List.of(BUCKET, OTHER_BUCKET)) {
+            if (s3.listBuckets().buckets().stream().noneMatch(it -> it.name().equals(bucket))) {
+              s3.createBucket(request -> request.bucket(bucket));
+            }
           }
           s3.putObject(
               request -> request.bucket(BUCKET).key("ready"), RequestBody.fromString("yes"));

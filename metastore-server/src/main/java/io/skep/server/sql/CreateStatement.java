@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.skep.core.model.TableKey;
 import io.skep.core.model.TableKinds;
+import io.skep.iceberg.IcebergTypes;
 import io.skep.infoschema.catalog.InformationSchemaCatalog.Column;
 import io.skep.sql.SqlText;
 import java.util.HashMap;

@@ -25,11 +25,7 @@ final class ObjectNames {
   }
 
   static TableKey table(NameContext name, DatabaseKey home) {
-    List<String> parts = parts(name, 3, "catalog.database.table");
-    return new DatabaseKey(
-            parts.size() == 3 ? parts.get(0) : home.catalog(),
-            parts.size() > 1 ? parts.get(parts.size() - 2) : home.name())
-        .table(last(parts));
+    return TableKey.fromParts(parts(name, 3, "catalog.database.table"), home);
   }
 
   /** As a statement would write it. */

@@ -10,17 +10,20 @@ import io.skep.core.model.TableKey;
 import io.skep.core.model.TableKinds;
 import io.skep.core.sql.RowLock;
 import io.skep.iceberg.IcebergTables;
+import io.skep.iceberg.IcebergTypes;
 import io.skep.iceberg.NewTable;
 import io.skep.infoschema.query.QueryResult;
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
 import io.skep.sql.grammar.StatementParser.ColumnContext;
+import io.skep.sql.grammar.StatementParser.ColumnOptionContext;
 import io.skep.sql.grammar.StatementParser.CreateTableContext;
 import io.skep.sql.grammar.StatementParser.DropTableContext;
 import io.skep.sql.grammar.StatementParser.IdentifierContext;
 import io.skep.sql.grammar.StatementParser.TableClauseContext;
 import io.skep.sql.grammar.StatementParser.TableElementContext;
 import io.skep.sql.grammar.StatementParser.TransformContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,6 +32,7 @@ import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Types;
 
 /** CREATE and DROP TABLE. */
 final class TableStatements {
@@ -80,7 +84,7 @@ final class TableStatements {
     }
     SQLAllTableConstraints declared = constraints.toThrift();
     IcebergTypes types = new IcebergTypes();
-    Schema schema = types.schema(columns, constraints.requiredColumns());
+    Schema schema = schema(types, columns, constraints.requiredColumns());
     List<TableClauseContext> clauses = statement.tableClause();
     String location = Clauses.text(clauses, clause -> clause.location, "LOCATION").orElse(null);
     NewTable table =
@@ -173,5 +177,17 @@ final class TableStatements {
       throw StatementException.at(word.start, "%s, not %s", rule, value);
     }
     return value;
+  }
+
+  private static Schema schema(
+      IcebergTypes types, List<ColumnContext> columns, Set<String> required) {
+    List<Types.NestedField> fields = new ArrayList<>();
+    for (ColumnContext column : columns) {
+      String comment =
+          Clauses.text(column.columnOption(), ColumnOptionContext::string, "COMMENT").orElse(null);
+      boolean optional = !required.contains(SqlText.identifier(column.identifier()));
+      types.add(fields, column.identifier(), column.type(), optional, comment);
+    }
+    return new Schema(fields);
   }
 }

@@ -1,11 +1,12 @@
-// Every statement but SELECT, in Hive's dialect. No rule is left-recursive, so that a long chain of
-// operators makes a flat tree, and so that Expectations can walk the grammar.
+// Every statement but SELECT and COPY, in Hive's dialect. No rule is left-recursive, so that a long
+// chain of operators makes a flat tree, and so that Expectations can walk the grammar.
 grammar Statement;
 
 options { caseInsensitive = true; }
 
 wholeStatement : statement ';'? EOF ;
 
+wholeType : type EOF ;
 wholeExpression : expression EOF ;
 
 statement

@@ -1,12 +1,10 @@
-package io.skep.server.sql;
+package io.skep.iceberg;
 
 import static java.util.stream.Collectors.joining;
 
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
 import io.skep.sql.grammar.StatementParser.ArrayTypeContext;
-import io.skep.sql.grammar.StatementParser.ColumnContext;
-import io.skep.sql.grammar.StatementParser.ColumnOptionContext;
 import io.skep.sql.grammar.StatementParser.FieldContext;
 import io.skep.sql.grammar.StatementParser.IdentifierContext;
 import io.skep.sql.grammar.StatementParser.MapTypeContext;
@@ -19,14 +17,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the columns of one CREATE TABLE as an Iceberg schema, and writes Iceberg's types back. */
-final class IcebergTypes {
+/** Reads the types of one statement as Iceberg's, numbering their fields, and writes them back. */
+public final class IcebergTypes {
   private static final int MAX_DECIMAL_DIGITS = 38;
   private static final int DEFAULT_DECIMAL_DIGITS = 10;
   private static final int MICROSECOND_DIGITS = 6;
@@ -35,23 +32,12 @@ final class IcebergTypes {
   private final Set<String> notices = new LinkedHashSet<>();
   private int lastId;
 
-  Schema schema(List<ColumnContext> columns, Set<String> required) {
-    List<NestedField> fields = new ArrayList<>();
-    for (ColumnContext column : columns) {
-      String comment =
-          Clauses.text(column.columnOption(), ColumnOptionContext::string, "COMMENT").orElse(null);
-      boolean optional = !required.contains(SqlText.identifier(column.identifier()));
-      add(fields, column.identifier(), column.type(), optional, comment);
-    }
-    return new Schema(fields);
-  }
-
   /** Where Iceberg has no exact match for a type. */
-  List<String> notices() {
+  public List<String> notices() {
     return List.copyOf(notices);
   }
 
-  static String write(Type type) {
+  public static String write(Type type) {
     return switch (type.typeId()) {
       case LONG -> "BIGINT";
       case FIXED -> "FIXED(" + ((Types.FixedType) type).length() + ")";
@@ -82,7 +68,8 @@ final class IcebergTypes {
     return adjusted ? " WITH TIME ZONE" : "";
   }
 
-  private void add(
+  /** Appends a field, whose name must be new to the list. */
+  public void add(
       List<NestedField> fields,
       IdentifierContext identifier,
       TypeContext type,
@@ -106,7 +93,7 @@ final class IcebergTypes {
             .build());
   }
 
-  private Type read(TypeContext type) {
+  public Type read(TypeContext type) {
     if (type instanceof ArrayTypeContext array) {
       return Types.ListType.ofOptional(++lastId, read(array.type()));
     }

@@ -1,0 +1,137 @@
+package io.skep.copy.source;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.Settings;
+import io.skep.core.model.SourceSettings;
+import io.skep.core.warehouse.SourceClients;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.jspecify.annotations.Nullable;
+
+/** A directory on HDFS or S3. Nothing is contacted before the first listing. */
+final class HadoopStore implements Store {
+  private static final Pattern SECRET_KEY =
+      Pattern.compile("(?i)[._-](key|secret|token|password)$");
+
+  private final Settings server;
+  private final SourceSettings source;
+  private final Path root;
+  private @Nullable FileSystem client;
+
+  HadoopStore(Settings server, SourceSettings source) {
+    this.server = server;
+    this.source = source;
+    this.root = new Path(source.uri());
+  }
+
+  @Override
+  public Kind kind(SourcePath path) throws IOException {
+    try {
+      FileStatus status = files().getFileStatus(stored(path));
+      return status.isDirectory() ? Kind.DIRECTORY : status.isFile() ? Kind.FILE : Kind.SPECIAL;
+    } catch (FileNotFoundException e) {
+      return Kind.MISSING;
+    }
+  }
+
+  @Override
+  public FileVersion file(SourcePath path) throws IOException {
+    return new HadoopFile(this, path, files().getFileStatus(stored(path)));
+  }
+
+  @Override
+  public void walk(SourcePath top, Predicate<SourcePath> wanted, Consumer<FileVersion> visitor)
+      throws IOException {
+    Deque<SourcePath> open = new ArrayDeque<>(List.of(top));
+    while (!open.isEmpty()) {
+      SourcePath directory = open.pop();
+      Path stored = stored(directory);
+      String prefix = StringUtils.stripEnd(stored.toUri().getPath(), "/") + "/";
+      // An object store lists a whole tree in one request for each thousand files.
+      RemoteIterator<? extends FileStatus> entries =
+          source.isS3() ? files().listFiles(stored, true) : files().listStatusIterator(stored);
+      while (entries.hasNext()) {
+        FileStatus status = entries.next();
+        String full = status.getPath().toUri().getPath();
+        // Hadoop resolves a ".." in an object's key.
+        if (!full.startsWith(prefix)) {
+          throw Failure.INVALID_INPUT.because(
+              "%s holds an object whose name has '..' in it, and may lead outside the source",
+              directory);
+        }
+        String relative = full.substring(prefix.length());
+        if (Arrays.stream(relative.split("/", -1)).noneMatch(SourcePath::isHidden)) {
+          SourcePath path = directory.resolve(relative);
+          if (status.isDirectory()) {
+            open.push(path);
+          } else if (status.isFile() && wanted.test(path)) {
+            visitor.accept(new HadoopFile(this, path, status));
+          }
+        }
+      }
+    }
+  }
+
+  @Override
+  public MetastoreException failure(SourcePath path, Exception cause) {
+    return (SourceClients.isRefusal(cause) ? Failure.REFUSED : Failure.UNAVAILABLE)
+        .because("%s", describe(path, cause));
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (client != null) {
+      client.close();
+    }
+  }
+
+  /** A store may quote a key. So the cause itself is not passed on, lest it be logged. */
+  String describe(SourcePath path, Exception cause) {
+    // A name node appends its stack trace.
+    String reason =
+        requireNonNullElse(cause.getMessage(), cause.toString()).lines().findFirst().orElse("");
+    for (Map.Entry<String, String> setting : source.hadoop().entrySet()) {
+      if (SECRET_KEY.matcher(setting.getKey()).find() && !setting.getValue().isEmpty()) {
+        reason = reason.replace(setting.getValue(), "***");
+      }
+    }
+    return "Cannot read %s: %s".formatted(path, reason);
+  }
+
+  synchronized FileSystem files() throws IOException {
+    if (client == null) {
+      try {
+        client = SourceClients.open(server, source);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("the server is stopping");
+      }
+    }
+    return client;
+  }
+
+  /** From its parts, so that a colon in a name is not taken for the end of a scheme. */
+  private Path stored(SourcePath path) {
+    URI uri = root.toUri();
+    return new Path(
+        uri.getScheme(), uri.getAuthority(), uri.getPath() + "/" + String.join("/", path.names()));
+  }
+}

@@ -1,0 +1,131 @@
+package io.skep.copy.source;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.re2j.Pattern;
+import io.skep.copy.statement.BoundedRegex;
+import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.FileFormat;
+import io.skep.copy.statement.Option;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Names;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds the files that one statement names. */
+final class Listing {
+  private final Store store;
+  private final SourcePath location;
+  private final CopyStatement statement;
+  private final int maxFiles;
+  private final Map<String, FileVersion> byUri = new HashMap<>();
+
+  Listing(Store store, SourcePath location, CopyStatement statement, int maxFiles) {
+    this.store = store;
+    this.location = location;
+    this.statement = statement;
+    this.maxFiles = maxFiles;
+  }
+
+  List<SourceFile> files() throws IOException {
+    boolean picks = !statement.files().isEmpty() || statement.regex() != null;
+    List<SourcePath> named = statement.files().stream().map(this::named).toList();
+    if (store.kind(location) != Store.Kind.DIRECTORY) {
+      addNamed(location);
+      if (picks) {
+        throw Failure.INVALID_INPUT.because(
+            "%s is a file, but FILES and REGEX pick from a directory", location);
+      }
+    } else if (named.isEmpty()) {
+      walk();
+    } else {
+      for (SourcePath path : named) {
+        addNamed(path);
+      }
+    }
+    List<SourceFile> files =
+        byUri.values().stream()
+            .sorted(Comparator.comparing(file -> file.path().toString()))
+            .map(file -> file.as(formatOf(file.path())))
+            .toList();
+    requireFittingOptions(files);
+    return files;
+  }
+
+  private SourcePath named(String entry) {
+    if (entry.startsWith("/") || entry.matches("(?s)(file:|\\w+:/)/.*")) {
+      throw Failure.INVALID_INPUT.because(
+          "An absolute path in FILES leads outside the source. Give paths from %s", location);
+    }
+    return location.resolve(entry);
+  }
+
+  private void addNamed(SourcePath path) throws IOException {
+    switch (store.kind(path)) {
+      case FILE -> add(store.file(path));
+      case MISSING -> throw Failure.NOT_FOUND.because("%s does not exist", path);
+      case DIRECTORY ->
+          throw Failure.INVALID_INPUT.because("%s is a directory, but FILES names files", path);
+      case SPECIAL -> throw Failure.INVALID_INPUT.because("%s is not a regular file", path);
+    }
+  }
+
+  private void walk() throws IOException {
+    String regex = statement.regex();
+    Pattern pattern = BoundedRegex.compile(regex == null ? "" : regex);
+    store.walk(location, path -> pattern.matcher(path.from(location)).find(), this::add);
+    if (byUri.isEmpty()) {
+      throw Failure.NOT_FOUND.because(
+          "There are no files in %s%s. Names that start with . or _ are hidden",
+          location, regex == null ? "" : " that match the REGEX '" + Names.abbreviate(regex) + "'");
+    }
+  }
+
+  private void add(FileVersion file) {
+    byUri.putIfAbsent(file.location(), file);
+    if (byUri.size() > maxFiles) {
+      throw Failure.INVALID_INPUT.because(
+          "%s has more than %d files, which is the limit for one load. Load it in parts, by"
+              + " directory or with REGEX",
+          location, maxFiles);
+    }
+  }
+
+  private FileFormat formatOf(SourcePath path) {
+    FileFormat given = statement.format();
+    if (given != null) {
+      return given;
+    }
+    String name = path.toString().toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|bz2|zst)\\z", "");
+    return switch (name.substring(name.lastIndexOf('.') + 1)) {
+      case "csv", "tsv" -> FileFormat.CSV;
+      case "json", "jsonl", "ndjson" -> FileFormat.JSON;
+      case "parquet" -> FileFormat.PARQUET;
+      default ->
+          throw Failure.INVALID_INPUT.because(
+              "The extension of %s is not .csv, .tsv, .json, .jsonl, .ndjson or .parquet. Give its"
+                  + " format with FILE_FORMAT%s",
+              path,
+              path.equals(location) || !statement.files().isEmpty()
+                  ? ""
+                  : ", or leave it out with REGEX");
+    };
+  }
+
+  private void requireFittingOptions(List<SourceFile> files) {
+    List<FileFormat> formats = files.stream().map(SourceFile::format).distinct().sorted().toList();
+    Optional<Option> misfit = statement.options().firstMisfit(formats);
+    if (misfit.isPresent()) {
+      throw Failure.INVALID_INPUT.because(
+          "%s does not apply to %s files, such as %s",
+          misfit.get(),
+          formats.stream().map(FileFormat::name).collect(joining(" or ")),
+          files.get(0).name());
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.skep.copy.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** A file on this machine, which is looked at again after every read. */
+final class LocalFile extends FileVersion {
+  /** The kernel stamps files from a clock that may tick only every 10 ms. */
+  private static final Duration CLOCK_TICK = Duration.ofMillis(20);
+
+  /** The JDK reads through a native buffer of the same size, and keeps it for the thread. */
+  private static final int MAX_READ = 1 << 20;
+
+  private final LocalRoot root;
+  private final Path real;
+
+  private LocalFile(LocalRoot root, SourcePath path, Path real, long size, String stamp) {
+    super(path, real.toUri().toString(), size, stamp);
+    this.root = root;
+    this.real = real;
+  }
+
+  static LocalFile of(LocalRoot root, SourcePath path, Path real) throws IOException {
+    Map<String, Object> attributes = attributes(real);
+    outwaitTick(((FileTime) requireNonNull(attributes.get("ctime"))).toInstant());
+    return new LocalFile(
+        root, path, real, (Long) requireNonNull(attributes.get("size")), stampOf(attributes));
+  }
+
+  @Override
+  Opened open() throws IOException {
+    requireUnchanged();
+    SeekableByteChannel channel;
+    try {
+      channel = root.open(real);
+    } catch (IOException e) {
+      requireUnchanged();
+      throw new IOException(LocalStore.describe(path(), e), e);
+    }
+    return new Opened() {
+      @Override
+      public int read(long position, byte[] into, int offset, int length) throws IOException {
+        int count =
+            channel
+                .position(position)
+                .read(ByteBuffer.wrap(into, offset, Math.min(length, MAX_READ)));
+        requireUnchanged();
+        return count;
+      }
+
+      @Override
+      public void close() throws IOException {
+        channel.close();
+      }
+    };
+  }
+
+  private void requireUnchanged() throws IOException {
+    if (!isUnchanged()) {
+      // Says so if a link to the outside has taken the place of the file or of a directory.
+      root.resolve(path());
+      throw changed();
+    }
+  }
+
+  private boolean isUnchanged() throws IOException {
+    try {
+      return stampOf(attributes(real)).equals(stamp());
+    } catch (NoSuchFileException e) {
+      return false;
+    }
+  }
+
+  /** Once the tick of a file's last change is over, any further change gets another stamp. */
+  private static void outwaitTick(Instant changed) {
+    for (Duration age = Duration.between(changed, Instant.now());
+        !age.isNegative() && age.compareTo(CLOCK_TICK) < 0;
+        age = Duration.between(changed, Instant.now())) {
+      LockSupport.parkNanos(CLOCK_TICK.minus(age).toNanos());
+    }
+  }
+
+  private static Map<String, Object> attributes(Path file) throws IOException {
+    return Files.readAttributes(
+        file, "unix:size,ino,lastModifiedTime,ctime", LinkOption.NOFOLLOW_LINKS);
+  }
+
+  private static String stampOf(Map<String, Object> attributes) {
+    return Stream.of("ino", "size", "lastModifiedTime", "ctime")
+        .map(attributes::get)
+        .map(value -> value instanceof FileTime time ? time.to(TimeUnit.NANOSECONDS) : value)
+        .map(String::valueOf)
+        .collect(joining("-"));
+  }
+}

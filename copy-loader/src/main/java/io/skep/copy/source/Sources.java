@@ -1,0 +1,78 @@
+package io.skep.copy.source;
+
+import io.skep.copy.statement.CopyStatement;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.Names;
+import io.skep.core.model.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The places that the operator lets COPY INTO read. Safe for several threads. */
+public final class Sources implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Sources.class);
+  private static final int MAX_FILES = 100_000;
+
+  private final Map<String, Store> stores = new TreeMap<>();
+  private final int maxFiles;
+
+  /** Touches no storage, so a source need not exist yet. */
+  public Sources(Settings settings) {
+    this(settings, MAX_FILES);
+  }
+
+  Sources(Settings settings, int maxFiles) {
+    this.maxFiles = maxFiles;
+    settings
+        .sources()
+        .forEach(
+            (name, source) ->
+                stores.put(
+                    name,
+                    source.isLocal()
+                        ? new LocalStore(Path.of(source.uri().substring("file:".length())))
+                        : new HadoopStore(settings, source)));
+  }
+
+  /**
+   * The statement's files, sorted by name: at least one, and none twice. A fault is a {@link
+   * MetastoreException}. Every caller reads with the source's credentials.
+   */
+  public List<SourceFile> list(Caller caller, CopyStatement statement) {
+    SourcePath location = SourcePath.parse(statement.location());
+    Store store = stores.get(location.source());
+    if (store == null) {
+      throw Failure.NOT_FOUND.because(
+          "There is no source named '%s'. %s",
+          Names.abbreviate(location.source()),
+          stores.isEmpty()
+              ? "Start the server with --source NAME=URI"
+              : "The sources are " + String.join(", ", stores.keySet()));
+    }
+    try {
+      return new Listing(store, location, statement, maxFiles).files();
+    } catch (MetastoreException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw store.failure(location, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    stores.forEach(
+        (name, store) -> {
+          try {
+            store.close();
+          } catch (IOException e) {
+            LOG.warn("The client of the source {} did not close cleanly", name);
+          }
+        });
+  }
+}

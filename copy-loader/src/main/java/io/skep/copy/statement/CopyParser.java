@@ -1,0 +1,115 @@
+package io.skep.copy.statement;
+
+import com.google.re2j.PatternSyntaxException;
+import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Names;
+import io.skep.core.model.TableKey;
+import io.skep.sql.CopyInto;
+import io.skep.sql.StatementException;
+import io.skep.sql.grammar.CopyIntoParser.CopyContext;
+import io.skep.sql.grammar.CopyIntoParser.IdentifierContext;
+import io.skep.sql.grammar.CopyIntoParser.NameContext;
+import io.skep.sql.grammar.CopyIntoParser.StringContext;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Reads a COPY INTO, and checks all that can be checked without its table and its files. */
+public final class CopyParser {
+  private static final int MAX_FILES = 1000;
+
+  private CopyParser() {}
+
+  /** A fault is a {@link StatementException}. */
+  public static CopyStatement parse(String sql) {
+    CopyContext copy = CopyInto.parse(sql);
+    if (copy.version() != null) {
+      throw StatementException.at(
+          copy.version().start,
+          "AT %s is not supported: a load appends to the table's main branch",
+          Names.abbreviate(copy.version().kind.getText().toUpperCase(Locale.ROOT)));
+    }
+    List<String> columns =
+        copy.columns() == null ? List.of() : columns(copy.columns().identifier());
+    SelectList select =
+        copy.select() == null
+            ? new SelectList(columns, List.of())
+            : SelectList.of(copy.select(), columns);
+    FileFormat format = copy.format == null ? null : format(copy.format);
+    return new CopyStatement(
+        table(copy.name()),
+        select.columns(),
+        select.items(),
+        location(copy.select() == null ? copy.location : copy.select().location),
+        files(copy.files),
+        copy.regex == null ? null : regex(copy.regex),
+        format,
+        OptionList.read(copy.option(), format));
+  }
+
+  private static TableKey table(NameContext name) {
+    if (name.identifier().size() > 3) {
+      throw StatementException.at(
+          name.start, "a name has at most the parts catalog.database.table");
+    }
+    return TableKey.fromParts(
+        name.identifier().stream().map(CopyInto::spelling).toList(),
+        new DatabaseKey(Names.DEFAULT_CATALOG, Names.DEFAULT_DATABASE));
+  }
+
+  private static List<String> columns(List<IdentifierContext> identifiers) {
+    Set<String> names = new LinkedHashSet<>();
+    for (IdentifierContext identifier : identifiers) {
+      SelectList.addOnce(names, CopyInto.spelling(identifier), identifier.start);
+    }
+    return List.copyOf(names);
+  }
+
+  /** The message leaves the text out, since a URI may hold a password. */
+  private static String location(StringContext string) {
+    String location = CopyInto.string(string);
+    if (!location.startsWith("@")) {
+      throw StatementException.at(
+          string.start,
+          "a location is written '@source/path', since nothing outside the sources is read."
+              + " SHOW SOURCES lists them");
+    }
+    return location;
+  }
+
+  private static List<String> files(List<StringContext> files) {
+    if (files.size() > MAX_FILES) {
+      throw StatementException.at(
+          files.get(MAX_FILES).start,
+          "FILES may name at most %d files. Name their directory, or use REGEX",
+          MAX_FILES);
+    }
+    return files.stream().map(CopyInto::string).toList();
+  }
+
+  private static String regex(StringContext string) {
+    String regex = CopyInto.string(string);
+    try {
+      BoundedRegex.compile(regex);
+      return regex;
+    } catch (PatternSyntaxException e) {
+      throw StatementException.at(
+          string.start, "REGEX cannot be used: %s. Its syntax is RE2's", e.getDescription());
+    }
+  }
+
+  private static FileFormat format(StringContext string) {
+    String name = CopyInto.string(string);
+    return Arrays.stream(FileFormat.values())
+        .filter(format -> format.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                StatementException.at(
+                    string.start,
+                    "FILE_FORMAT must be 'csv', 'json' or 'parquet', not '%s'",
+                    Names.abbreviate(name)));
+  }
+}

@@ -1,0 +1,197 @@
+package io.skep.copy.statement;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.skep.core.model.Names;
+import io.skep.sql.CopyInto;
+import io.skep.sql.SqlText;
+import io.skep.sql.StatementException;
+import io.skep.sql.grammar.CopyIntoParser.LiteralContext;
+import io.skep.sql.grammar.CopyIntoParser.OptionContext;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and checks the options in a statement's last parentheses. */
+final class OptionList {
+  private static final int MAX_RECORD_DELIMITER = 8;
+  private static final int HEX = 16;
+  private static final Pattern ESCAPE =
+      Pattern.compile(
+          "\\\\(?:u(\\p{XDigit}{4})|([0-3]?[0-7]{1,2}|[bfnrst])|(\\p{Punct})|.?)", Pattern.DOTALL);
+
+  private final Map<Option, OptionContext> given = new EnumMap<>(Option.class);
+  private final Map<Option, String> values = new EnumMap<>(Option.class);
+
+  private OptionList() {}
+
+  /**
+   * @param format null if the files' extensions are to tell
+   */
+  static CopyOptions read(List<OptionContext> options, @Nullable FileFormat format) {
+    OptionList list = new OptionList();
+    options.forEach(option -> list.given.put(named(option), option));
+    return list.checked(format);
+  }
+
+  static String text(LiteralContext literal) {
+    if (literal.string() != null) {
+      return CopyInto.string(literal.string());
+    }
+    return literal.truth == null ? literal.getText() : literal.getText().toLowerCase(Locale.ROOT);
+  }
+
+  private static Option named(OptionContext option) {
+    String name = CopyInto.spelling(option.identifier());
+    return Arrays.stream(Option.values())
+        .filter(known -> known.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                StatementException.at(
+                    option.start,
+                    "there is no option %s. The options are %s",
+                    Names.abbreviate(name),
+                    Arrays.stream(Option.values())
+                        .map(Option::name)
+                        .sorted()
+                        .collect(joining(", "))));
+  }
+
+  private CopyOptions checked(@Nullable FileFormat format) {
+    List<String> nullIf = new ArrayList<>();
+    given.forEach(
+        (option, context) -> {
+          if (format != null && !option.appliesTo(format)) {
+            throw fault(option, "does not apply to %s files", format);
+          }
+          if (context.literal().isEmpty() && option.kind() != Option.Kind.FLAG) {
+            throw fault(option, "needs a value");
+          }
+          if (option.kind() == Option.Kind.LIST) {
+            context.literal().forEach(literal -> nullIf.add(text(literal)));
+          } else if (context.list != null) {
+            throw fault(option, "takes one value, without parentheses");
+          } else {
+            values.put(
+                option,
+                context.literal().isEmpty() ? "true" : value(option, text(context.literal(0))));
+          }
+        });
+    requireApart(Option.FIELD_DELIMITER, Option.QUOTE_CHAR);
+    requireApart(Option.FIELD_DELIMITER, Option.ESCAPE_CHAR);
+    requireApart(Option.FIELD_DELIMITER, Option.RECORD_DELIMITER);
+    requireApart(Option.QUOTE_CHAR, Option.RECORD_DELIMITER);
+    requireApart(Option.ESCAPE_CHAR, Option.RECORD_DELIMITER);
+    return new CopyOptions(values, nullIf);
+  }
+
+  private String value(Option option, String text) {
+    if (option.kind() == Option.Kind.FLAG) {
+      return matching(option, text, "(?i)true|false", "true or false").toLowerCase(Locale.ROOT);
+    }
+    return switch (option) {
+      case ON_ERROR ->
+          matching(
+                  option,
+                  text,
+                  "(?i)abort|continue|skip_file",
+                  "'abort', 'continue' or 'skip_file'")
+              .toLowerCase(Locale.ROOT);
+      case SKIP_LINES -> matching(option, text, "\\d{1,9}", "a whole number from 0 to 999999999");
+      case DECIMAL_SEPARATOR -> matching(option, text, "[.,]", "'.' or ','");
+      case FIELD_DELIMITER -> matching(option, unescaped(option, text), "\\P{Cs}", "one character");
+      case QUOTE_CHAR, ESCAPE_CHAR ->
+          matching(option, unescaped(option, text), "\\p{ASCII}", "one ASCII character");
+      case RECORD_DELIMITER ->
+          matching(
+              option,
+              unescaped(option, text),
+              "\\P{Cs}{1," + MAX_RECORD_DELIMITER + "}",
+              "1 to " + MAX_RECORD_DELIMITER + " characters");
+      case ENCODING -> encoding(text);
+      default -> matching(option, text, "(?s).+", "a pattern");
+    };
+  }
+
+  private String matching(Option option, String text, String regex, String expected) {
+    if (!text.matches(regex)) {
+      throw mustBe(option, expected);
+    }
+    return text;
+  }
+
+  private String encoding(String name) {
+    try {
+      return Charset.forName(name).name();
+    } catch (IllegalArgumentException e) {
+      throw mustBe(
+          Option.ENCODING, "a known encoding, such as 'UTF-8', 'UTF-16LE' or 'windows-1252'");
+    }
+  }
+
+  /** Reads Java's escapes, as Dremio does. A backslash on its own is itself. */
+  private String unescaped(Option option, String text) {
+    return text.length() == 1
+        ? text
+        : ESCAPE
+            .matcher(text)
+            .replaceAll(escape -> Matcher.quoteReplacement(meaning(option, escape)));
+  }
+
+  private String meaning(Option option, MatchResult escape) {
+    if (escape.group(1) != null) {
+      return Character.toString(Integer.parseInt(escape.group(1), HEX));
+    }
+    if (escape.group(2) != null) {
+      return escape.group().translateEscapes();
+    }
+    if (escape.group(3) != null) {
+      return escape.group(3);
+    }
+    throw fault(
+        option,
+        "has the unknown escape %s. Write \\t, \\\\ or \\u0001, as in Java",
+        escape.group());
+  }
+
+  private void requireApart(Option first, Option second) {
+    String one = inForce(first);
+    if (!one.isEmpty() && inForce(second).contains(one)) {
+      throw given.containsKey(second)
+          ? fault(second, "and %s must have no character in common", first)
+          : fault(first, "and %s must have no character in common", second);
+    }
+  }
+
+  /** Empty for an option that is detected, or that follows another. */
+  private String inForce(Option option) {
+    return values.getOrDefault(
+        option,
+        switch (option) {
+          case QUOTE_CHAR -> "\"";
+          case RECORD_DELIMITER -> "\r\n";
+          default -> "";
+        });
+  }
+
+  private StatementException mustBe(Option option, String expected) {
+    String found = SqlText.source(requireNonNull(given.get(option)).literal(0));
+    return fault(option, "must be %s, not %s", expected, Names.abbreviate(found));
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private StatementException fault(Option option, String format, Object... arguments) {
+    return StatementException.at(
+        requireNonNull(given.get(option)).start, option + " " + format, arguments);
+  }
+}

@@ -1,0 +1,66 @@
+// COPY INTO, in Dremio's dialect. Strings are standard SQL's, in which a backslash is data.
+grammar CopyInto;
+
+options { caseInsensitive = true; }
+
+copy
+  : 'COPY' 'INTO' name version? columns? 'FROM' (location=string | '(' select ')')
+    ('FILES' '(' files+=string (',' files+=string)* ')' | 'REGEX' regex=string)?
+    ('FILE_FORMAT' format=string)?
+    ('(' option (',' option)* ')')?
+    ';'? EOF
+  ;
+
+columns : '(' identifier (',' identifier)* ')' ;
+option : identifier (literal | list='(' literal (',' literal)* ')')? ;
+
+// An item is at first any text, and is then parsed on its own. So an expression that a load cannot
+// compute is refused whole, by name. The version and the clause are parsed only to be refused.
+select : 'SELECT' item (',' item)* 'FROM' location=string clause? ;
+item : ('::' WORD angled | ~('(' | ')' | ',' | ';' | 'FROM' | UNCLOSED) | group)+ ;
+clause : (~('(' | ')' | ';' | UNCLOSED) | group)+ ;
+group : '(' (~('(' | ')' | ';' | UNCLOSED) | group)* ')' ;
+version : 'AT' kind=identifier (identifier | string) ;
+
+wholeItem : (star='*' | value ('AS' alias=identifier)?) EOF ;
+value : operand ('::' type)* ;
+
+operand
+  : NUMBERED                                              # numbered
+  | ('METADATA$FILENAME' | 'INPUT_FILE_NAME' '(' ')')     # fileName
+  | 'NULL'                                                # nullValue
+  | literal                                               # constant
+  | 'CAST' '(' value 'AS' type ')'                        # converted
+  | '(' value ')'                                         # grouped
+  | type string                                           # typedConstant
+  | identifier                                            # named
+  ;
+
+// Only where a type ends: Statement.g4 reads it.
+type : WORD typePart* ;
+typePart : identifier | ':' | 'NULL' | '(' INTEGER (',' INTEGER)? ')' | angled ;
+angled : '<' (typePart | ',')+ '>' ;
+
+literal : string | number | truth=('TRUE' | 'FALSE') ;
+number : ('+' | '-')? (INTEGER | DECIMAL) ;
+name : identifier ('.' identifier)* ;
+string : STRING ;
+
+identifier
+  : WORD | QUOTED | 'AT' | 'CAST' | 'COPY' | 'FILES' | 'FILE_FORMAT' | 'INPUT_FILE_NAME' | 'REGEX'
+  ;
+
+NUMBERED : '$' DIGITS ;
+INTEGER : DIGITS ;
+DECIMAL : (DIGITS '.' DIGITS? | '.' DIGITS) EXPONENT? | DIGITS EXPONENT ;
+WORD : [\p{L}_] [\p{L}\p{M}\p{N}_]* ;
+QUOTED : '`' (~'`' | '``')* '`' | '"' (~'"' | '""')* '"' ;
+STRING : '\'' (~'\'' | '\'\'')* '\'' ;
+LINE_COMMENT : '--' ~[\r\n]* -> skip ;
+BLOCK_COMMENT : '/*' .*? '*/' -> skip ;
+SPACE : [\p{White_Space}\uFEFF]+ -> skip ;
+UNCLOSED : ['"`] | '/*' ;
+OTHER : . ;
+
+fragment DIGITS : [0-9]+ ;
+fragment EXPONENT : 'E' [+-]? DIGITS ;
