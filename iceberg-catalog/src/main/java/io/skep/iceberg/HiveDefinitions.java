@@ -2,9 +2,11 @@ package io.skep.iceberg;
 
 import static java.util.stream.Collectors.joining;
 
+import io.skep.core.model.StatisticsAccuracy;
 import io.skep.core.model.TableKey;
 import io.skep.core.model.TableKinds;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -54,8 +56,30 @@ final class HiveDefinitions {
     return table;
   }
 
+  /** Moves the table on from one version to the next. */
+  static void advance(Table table, TableMetadata base, TableMetadata next, String pointer) {
+    Map<String, String> parameters = table.getParameters();
+    base.properties().keySet().stream()
+        .filter(key -> !next.properties().containsKey(key))
+        .forEach(parameters::remove);
+    next.properties().entrySet().stream()
+        .filter(entry -> !entry.getValue().equals(base.properties().get(entry.getKey())))
+        .forEach(entry -> parameters.put(entry.getKey(), entry.getValue()));
+    parameters.remove(StatisticsAccuracy.PARAMETER);
+    List<FieldSchema> stored = table.getSd().getCols();
+    point(table, next, pointer);
+    set(
+        parameters,
+        BaseMetastoreTableOperations.PREVIOUS_METADATA_LOCATION_PROP,
+        base.metadataFileLocation());
+    if (base.schema().sameSchema(next.schema())) {
+      // Writers spell Hive's types differently, and a change would discard column statistics.
+      table.getSd().setCols(stored);
+    }
+  }
+
   /** Points the table at the metadata file, and updates what is copied from it. */
-  static void point(Table table, TableMetadata metadata, String pointer) {
+  private static void point(Table table, TableMetadata metadata, String pointer) {
     table.getSd().setLocation(metadata.location());
     table
         .getSd()
@@ -64,10 +88,6 @@ final class HiveDefinitions {
                 .map(field -> new FieldSchema(field.name(), hiveType(field.type()), field.doc()))
                 .toList());
     Map<String, String> parameters = table.getParameters();
-    set(
-        parameters,
-        BaseMetastoreTableOperations.PREVIOUS_METADATA_LOCATION_PROP,
-        parameters.get(POINTER));
     set(parameters, POINTER, pointer);
     set(parameters, BaseMetastoreTableOperations.TABLE_TYPE_PROP, "ICEBERG");
     set(parameters, TableProperties.UUID, metadata.uuid());
@@ -83,11 +103,15 @@ final class HiveDefinitions {
     set(parameters, TableProperties.SNAPSHOT_COUNT, metadata.snapshots().size());
     if (metadata.currentSnapshot() != null) {
       describe(parameters, metadata.currentSnapshot());
+    } else {
+      parameters.remove(TableProperties.CURRENT_SNAPSHOT_ID);
+      parameters.remove(TableProperties.CURRENT_SNAPSHOT_TIMESTAMP);
+      parameters.remove(TableProperties.CURRENT_SNAPSHOT_SUMMARY);
     }
   }
 
   private static void describe(Map<String, String> parameters, Snapshot snapshot) {
-    Map<String, String> summary = snapshot.summary();
+    Map<String, String> summary = Objects.requireNonNullElse(snapshot.summary(), Map.of());
     set(parameters, TableProperties.CURRENT_SNAPSHOT_ID, snapshot.snapshotId());
     set(parameters, TableProperties.CURRENT_SNAPSHOT_TIMESTAMP, snapshot.timestampMillis());
     set(

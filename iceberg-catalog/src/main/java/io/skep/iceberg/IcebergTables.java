@@ -80,6 +80,11 @@ public final class IcebergTables {
     if (pointer == null || !TableKinds.isIceberg(table) || TableKinds.isView(table)) {
       return Optional.empty();
     }
+    return Optional.of(read(caller, pointer));
+  }
+
+  /** Reads one metadata file, whether or not a table still points at it. */
+  public TableMetadata read(Caller caller, String pointer) {
     boolean compressed = pointer.matches(".*\\.(gz\\.metadata\\.json|metadata\\.json\\.gz)");
     byte[] json =
         subjects
@@ -90,7 +95,7 @@ public final class IcebergTables {
                 file ->
                     (compressed ? new GZIPInputStream(file) : file).readNBytes(MAX_METADATA_BYTES));
     try {
-      return Optional.of(TableMetadataParser.fromJson(pointer, new String(json, UTF_8)));
+      return TableMetadataParser.fromJson(pointer, new String(json, UTF_8));
     } catch (RuntimeException e) {
       // Iceberg's message would quote a file that the caller may have no right to read.
       throw Failure.REFUSED.because(

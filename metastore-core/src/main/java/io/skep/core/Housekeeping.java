@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs background chores. Every replica runs them all, so each must be safe to run twice at once.
  */
-final class Housekeeping implements AutoCloseable {
+public final class Housekeeping implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
   private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
@@ -27,7 +27,7 @@ final class Housekeeping implements AutoCloseable {
 
   /** A chore that keeps failing, as while PostgreSQL is away, is logged once. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task catches its own failures.
-  void every(Duration period, String description, Runnable chore) {
+  public void every(Duration period, String description, Runnable chore) {
     AtomicBoolean failing = new AtomicBoolean();
     Runnable guarded =
         () -> {

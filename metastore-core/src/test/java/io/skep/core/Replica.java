@@ -92,6 +92,10 @@ public final class Replica implements AutoCloseable {
     return metastore.pendingSchemas();
   }
 
+  public Metastore metastore() {
+    return metastore;
+  }
+
   public Subjects subjects() {
     return metastore.subjects();
   }

@@ -50,6 +50,13 @@ public final class Constraints {
             .and(equal("t.name", table.name())));
   }
 
+  /** They cannot change while the caller holds the table's exclusive lock. */
+  public SQLAllTableConstraints of(Transaction transaction, long tableId) {
+    return ThriftConstraints.write(
+        ConstraintStore.select(
+            transaction, new SqlFragment("t.id = ?", query -> query.bind(tableId))));
+  }
+
   /** The foreign keys that match every name which the request gives. */
   public List<SQLForeignKey> foreignKeys(ForeignKeysRequest request) {
     return select(

@@ -49,7 +49,18 @@ public final class AlterTable {
         .execute(
             caller,
             (transaction, files) ->
-                alter(transaction, files, caller, key, checked(key, sent), hints));
+                apply(transaction, files, caller, key, checked(key, sent), hints));
+  }
+
+  /** As part of the caller's own transaction. */
+  public void alter(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      TableKey key,
+      Table sent,
+      Hints hints) {
+    apply(transaction, files, caller, key, checked(key, sent), hints);
   }
 
   /** Records that a materialized view has been rebuilt. */
@@ -88,7 +99,7 @@ public final class AlterTable {
     return table;
   }
 
-  private void alter(
+  private void apply(
       Transaction transaction,
       FileChanges files,
       Caller caller,

@@ -33,7 +33,7 @@ final class FileStatistics {
   private static final String ERASURE_CODED_FILES = "numFilesErasureCoded";
   private static final List<String> COUNTS =
       List.of(FILES, BYTES, ERASURE_CODED_FILES, "numRows", "rawDataSize");
-  private static final String LEAVE_ALONE = "DO_NOT_UPDATE_STATS";
+  private static final String LEAVE_ALONE = Hints.KEEP_STATISTICS;
   private static final String SOURCE = "STATS_GENERATED";
   private static final String CREATE_SETUP = "setStatsStateForCreateTable";
   private static final ObjectMapper JSON = new ObjectMapper();

@@ -23,8 +23,13 @@ public final class Locks {
   private final Duration lease;
 
   public Locks(Postgres postgres, Settings settings) {
+    this(postgres, settings.duration(Setting.LOCK_TIMEOUT));
+  }
+
+  /** Joins the same queues, with requests that expire after another time. */
+  public Locks(Postgres postgres, Duration lease) {
     this.postgres = postgres;
-    this.lease = settings.duration(Setting.LOCK_TIMEOUT);
+    this.lease = lease;
   }
 
   /** Queues the request. It never waits for another client: the caller polls {@link #check}. */
@@ -64,6 +69,11 @@ public final class Locks {
   /** As in stock, a lock that is already gone is no error, which makes this safe to repeat. */
   public void unlock(long id) {
     postgres.autocommit(transaction -> LockStore.delete(transaction, id));
+  }
+
+  /** Unlocks as the transaction commits. False if the lock is gone, and a rival may have it. */
+  public boolean unlockOnCommit(Transaction transaction, long id) {
+    return LockStore.delete(transaction, id) == 1;
   }
 
   public List<ShowLocksResponseElement> show(ShowLocksRequest request) {

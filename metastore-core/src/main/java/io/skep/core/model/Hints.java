@@ -11,6 +11,7 @@ public record Hints(Map<String, String> properties) {
 
   public static final String CASCADE = "CASCADE";
   public static final String PURGE = "ifPurge";
+  public static final String KEEP_STATISTICS = "DO_NOT_UPDATE_STATS";
   public static final String EXPECTED_KEY = "expected_parameter_key";
   public static final String EXPECTED_VALUE = "expected_parameter_value";
 

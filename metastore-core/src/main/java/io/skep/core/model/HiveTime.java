@@ -5,7 +5,7 @@ import java.util.Map;
 
 /** Hive's timestamps: whole seconds since the epoch. */
 public final class HiveTime {
-  private static final String LAST_DDL_TIME = "transient_lastDdlTime";
+  public static final String LAST_DDL_TIME = "transient_lastDdlTime";
 
   private HiveTime() {}
 

@@ -157,6 +157,26 @@ public enum Setting {
       null,
       "A read-only PostgreSQL login to set up at migration, which sees only the views."),
   BI_PASSWORD("skep.bi.password", Type.SECRET, null, "That login's password."),
+  LOAD_CONCURRENCY(
+      "skep.load.concurrency",
+      Type.NUMBER,
+      "2",
+      "Loads that this replica runs at once. With 0, it leaves them to other replicas."),
+  LOAD_THREADS(
+      "skep.load.threads",
+      Type.NUMBER,
+      null,
+      "Threads of one load. Defaults to one for each core."),
+  LOAD_LEASE(
+      "skep.load.lease",
+      Type.DURATION,
+      "20s",
+      "How long a replica may be silent before another takes over its load."),
+  LOAD_RETENTION(
+      "skep.load.retention",
+      Type.DURATION,
+      "14d",
+      "How long a finished load and its errors are kept. The history of files stays."),
   EVENTS_ENABLED("skep.events.enabled", Type.FLAG, "true", "Write the notification log."),
   EVENT_RETENTION(
       "metastore.event.db.listener.timetolive",

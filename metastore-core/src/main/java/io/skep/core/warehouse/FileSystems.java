@@ -67,8 +67,7 @@ final class FileSystems implements AutoCloseable {
       if (group.get(0).isLocal()) {
         runLocally(impersonate ? caller : Caller.ANONYMOUS, group, verb, operation);
       } else {
-        String user = caller.user().filter(name -> impersonate && !name.isBlank()).orElse(null);
-        runRemotely(user, group, verb, operation);
+        runRemotely(user(caller), group, verb, operation);
       }
     }
   }
@@ -87,6 +86,11 @@ final class FileSystems implements AutoCloseable {
     }
   }
 
+  /** Keeps the caller's client for the location open until the result is run, once. */
+  Runnable keepClient(Caller caller, Location location) throws IOException {
+    return location.isLocal() ? () -> {} : clients.keep(location, user(caller));
+  }
+
   void closeIdleClients() {
     clients.closeIdle();
   }
@@ -95,6 +99,10 @@ final class FileSystems implements AutoCloseable {
   public void close() {
     threads.shutdownNow();
     clients.close();
+  }
+
+  private @Nullable String user(Caller caller) {
+    return caller.user().filter(name -> impersonate && !name.isBlank()).orElse(null);
   }
 
   private void runLocally(

@@ -58,8 +58,7 @@ final class HadoopClients implements AutoCloseable {
     if (location.isS3() && !warehouseOnS3 && !settings.mentionsS3()) {
       throw new IOException("S3 is not configured; set at least one fs.s3a.* key");
     }
-    Key key = new Key(location.fileSystem(), location.isS3() ? null : user);
-    Client client = borrow(key);
+    Client client = borrow(key(location, user));
     try {
       PrivilegedExceptionAction<Boolean> action =
           () -> {
@@ -72,6 +71,12 @@ final class HadoopClients implements AutoCloseable {
     }
   }
 
+  /** Keeps the client of {@link #use} open, for the sake of a stream. Run the result once. */
+  Runnable keep(Location location, @Nullable String user) throws IOException {
+    Client client = borrow(key(location, user));
+    return () -> giveBack(client);
+  }
+
   void closeIdle() {
     closeUnused(MAX_IDLE_CLIENTS);
   }
@@ -79,6 +84,10 @@ final class HadoopClients implements AutoCloseable {
   @Override
   public void close() {
     closeUnused(0);
+  }
+
+  private static Key key(Location location, @Nullable String user) {
+    return new Key(location.fileSystem(), location.isS3() ? null : user);
   }
 
   private FileSystem open(Client client, Location location) throws IOException {

@@ -31,11 +31,18 @@ final class HadoopSettings {
           "fs.automatic.close", "false");
 
   private final Map<String, String> overrides;
+  private final Map<String, String> moreDefaults;
   private final List<Path> files;
   private @Nullable Configuration chosen;
   private @Nullable Configuration complete;
 
   HadoopSettings(Map<String, String> overrides, @Nullable String directory) {
+    this(overrides, directory, Map.of());
+  }
+
+  HadoopSettings(
+      Map<String, String> overrides, @Nullable String directory, Map<String, String> moreDefaults) {
+    this.moreDefaults = moreDefaults;
     this.overrides = overrides;
     this.files =
         directory == null || directory.isBlank()
@@ -69,6 +76,7 @@ final class HadoopSettings {
     if (complete == null) {
       Configuration configuration = new Configuration();
       DEFAULTS.forEach(configuration::set);
+      moreDefaults.forEach(configuration::set);
       chosen().forEach(entry -> configuration.set(entry.getKey(), entry.getValue()));
       complete = configuration;
     }

@@ -2,7 +2,6 @@ package io.skep.core.warehouse;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -101,14 +101,20 @@ final class HadoopStorage implements Storage {
   }
 
   @Override
-  public InputStream open(Location file) throws IOException {
-    return files.open(path(file));
+  public SeekableInput open(Location file) throws IOException {
+    FSDataInputStream content = files.open(path(file));
+    return new SeekableInput(content, content::getPos, content::seek);
   }
 
   @Override
-  public void writeNew(Location file, byte[] content) throws IOException {
-    try (OutputStream out = files.create(path(file), false)) {
-      out.write(content);
+  public OutputStream create(Location file) throws IOException {
+    return files.create(path(file), false);
+  }
+
+  @Override
+  public void deleteFile(Location file) throws IOException {
+    if (!files.delete(path(file), false) && file.isS3() && files instanceof S3FileSystem store) {
+      store.abortUploads(path(file));
     }
   }
 

@@ -7,7 +7,8 @@ import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import io.skep.core.model.Caller;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -20,7 +21,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
@@ -94,19 +94,30 @@ final class LocalStorage implements Storage {
   }
 
   @Override
-  public InputStream open(Location file) throws IOException {
+  public SeekableInput open(Location file) throws IOException {
     if (!Files.isRegularFile(path(file))) {
       throw new FileNotFoundException("there is no such file");
     }
-    return Files.newInputStream(path(file));
+    FileChannel channel = FileChannel.open(path(file));
+    return new SeekableInput(
+        Channels.newInputStream(channel), channel::position, channel::position);
   }
 
   @Override
-  public void writeNew(Location file, byte[] content) throws IOException {
+  public OutputStream create(Location file) throws IOException {
+    Location existing = file.parent();
+    while (!existing.isRoot() && !Files.exists(path(existing))) {
+      existing = existing.parent();
+    }
     makeDirectory(file.parent());
-    Files.write(path(file), content, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
-    try (FileChannel directory = FileChannel.open(path(file.parent()))) {
-      directory.force(true);
+    return DurableOutput.create(path(file), path(existing));
+  }
+
+  @Override
+  public void deleteFile(Location file) throws IOException {
+    // Where a file stands in for a parent, the system would answer with an error.
+    if (Files.isDirectory(path(file.parent()))) {
+      Files.deleteIfExists(path(file));
     }
   }
 

@@ -2,10 +2,12 @@ package io.skep.core.warehouse;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.s3a.AWSBadRequestException;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
 /**
  * S3A, able to rename on a store such as SeaweedFS, which will not copy the marker of an empty
@@ -27,6 +29,19 @@ final class S3FileSystem extends S3AFileSystem {
       }
       delete(source, true);
       return true;
+    }
+  }
+
+  /** The parts of an unfinished upload are stored, and billed, although no listing shows them. */
+  void abortUploads(Path file) throws IOException {
+    try {
+      for (MultipartUpload upload : listMultipartUploads(pathToKey(file.getParent()))) {
+        if (upload.key().equals(pathToKey(file))) {
+          abortMultipartUpload(upload);
+        }
+      }
+    } catch (AccessDeniedException | FileNotFoundException e) {
+      LOG.debug("Unfinished uploads of {} are left to the bucket's lifecycle rules", file, e);
     }
   }
 

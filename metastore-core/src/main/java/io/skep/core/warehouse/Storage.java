@@ -1,7 +1,7 @@
 package io.skep.core.warehouse;
 
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.List;
 import java.util.Optional;
@@ -34,10 +34,20 @@ interface Storage {
   DirectorySummary summarize(Location directory) throws IOException;
 
   /** Only a regular file: anything else might never end. */
-  InputStream open(Location file) throws IOException;
+  SeekableInput open(Location file) throws IOException;
+
+  /** Makes the file and its parents. It is durable once closed. Fails if it exists. */
+  OutputStream create(Location file) throws IOException;
 
   /** Makes the file and its parents, durably. Fails if it exists. */
-  void writeNew(Location file, byte[] content) throws IOException;
+  default void writeNew(Location file, byte[] content) throws IOException {
+    try (OutputStream out = create(file)) {
+      out.write(content);
+    }
+  }
+
+  /** Deletes a file if it exists, with whatever an unfinished write of it has left. */
+  void deleteFile(Location file) throws IOException;
 
   /** Makes the directory and its parents. False if it was there. */
   boolean makeDirectory(Location directory) throws IOException;

@@ -33,11 +33,15 @@ public final class Warehouse implements AutoCloseable {
   private final Roots roots;
   private final FileSystems fileSystems;
   private final Intents intents;
+  private final UploadBuffers uploadBuffers;
   private final FileChanges.Context context;
 
   /** Touches no storage. */
   public Warehouse(Postgres postgres, Settings settings) {
-    HadoopSettings hadoop = new HadoopSettings(settings.hadoop(), System.getenv("HADOOP_CONF_DIR"));
+    this.uploadBuffers = new UploadBuffers(settings);
+    HadoopSettings hadoop =
+        new HadoopSettings(
+            settings.hadoop(), System.getenv("HADOOP_CONF_DIR"), uploadBuffers.hadoopDefaults());
     this.postgres = postgres;
     this.roots = new Roots(settings, hadoop);
     this.fileSystems = new FileSystems(settings, hadoop, roots);
@@ -158,6 +162,11 @@ public final class Warehouse implements AutoCloseable {
     return requireNonNull(result.get());
   }
 
+  /** For files that are too large to read or write in one call. */
+  public StreamedFiles files(Caller caller) {
+    return new StreamedFiles(roots, fileSystems, caller);
+  }
+
   /** Writes a file that does not exist yet. It is on stable storage when this returns. */
   public void writeFile(Caller caller, String location, byte[] content) {
     fileSystems.forEach(
@@ -187,6 +196,7 @@ public final class Warehouse implements AutoCloseable {
   public void resume() {
     fileSystems.closeIdleClients();
     intents.finishAbandoned();
+    uploadBuffers.removeAbandoned();
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.util.regex.PatternSyntaxException;
 /** Checks each value against its setting's type and range. */
 final class Values {
   private static final int LAST_PORT = 65_535;
+  private static final int MOST_LOAD_THREADS = 256;
   private static final int LARGEST_POOL = 1000;
   private static final Duration LONGEST = Duration.ofDays(36_500);
 
@@ -57,6 +58,8 @@ final class Values {
           switch (setting) {
             case THRIFT_PORT, HTTP_PORT, PRIVATE_DATABASE_PORT -> outside(value, 0, LAST_PORT);
             case DATABASE_POOL_SIZE -> outside(value, 1, LARGEST_POOL);
+            case LOAD_CONCURRENCY -> outside(value, 0, MOST_LOAD_THREADS);
+            case LOAD_THREADS -> outside(value, 1, MOST_LOAD_THREADS);
             case PARTITION_REQUEST_LIMIT -> outside(value, -1, Integer.MAX_VALUE);
             default -> outside(value, 1, Integer.MAX_VALUE);
           };

@@ -1,0 +1,127 @@
+package io.skep.iceberg;
+
+import io.skep.core.ddl.Subjects;
+import io.skep.core.lock.Locks;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
+import io.skep.core.model.Setting;
+import io.skep.core.model.TableKey;
+import io.skep.core.sql.Transaction;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.hadoop.hive.metastore.api.LockComponent;
+import org.apache.hadoop.hive.metastore.api.LockLevel;
+import org.apache.hadoop.hive.metastore.api.LockRequest;
+import org.apache.hadoop.hive.metastore.api.LockResponse;
+import org.apache.hadoop.hive.metastore.api.LockState;
+import org.apache.hadoop.hive.metastore.api.LockType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The exclusive lock that Iceberg's Hive catalog takes to commit. Its lease is short, so that
+ * engines outwait a replica that died holding it.
+ */
+public final class TableLock implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TableLock.class);
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(200);
+  private static final int BEATS_PER_LEASE = 4;
+
+  private final Locks locks;
+  private final TableKey table;
+  private final long id;
+  private final CountDownLatch released = new CountDownLatch(1);
+
+  private TableLock(Locks locks, TableKey table, long id) {
+    this.locks = locks;
+    this.table = table;
+    this.id = id;
+  }
+
+  /** Waits long enough for the lock of a dead client to expire. */
+  static TableLock acquire(
+      Subjects subjects, Caller caller, TableKey table, Runnable whileWaiting) {
+    Duration clientLease = subjects.settings().duration(Setting.LOCK_TIMEOUT);
+    Duration lease = subjects.settings().duration(Setting.LOAD_LEASE);
+    Locks locks = new Locks(subjects.postgres(), lease);
+    LockResponse response = locks.lock(request(caller, table));
+    TableLock lock = new TableLock(locks, table, response.getLockid());
+    try {
+      if (response.getState() != LockState.ACQUIRED) {
+        lock.await(Collections.max(List.of(clientLease, lease)).multipliedBy(2), whileWaiting);
+      }
+      Thread heart = new Thread(() -> lock.beat(lease.dividedBy(BEATS_PER_LEASE)), "table-lock");
+      heart.setDaemon(true);
+      heart.start();
+      return lock;
+    } catch (RuntimeException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  /** False if the lock was lost, or if the table has been renamed away from under it. */
+  boolean releaseOnCommit(Transaction transaction, TableKey currentName) {
+    return table.equals(currentName) && locks.unlockOnCommit(transaction, id);
+  }
+
+  boolean isClosed() {
+    return released.getCount() == 0;
+  }
+
+  /** For a lock that a commit has released. */
+  void forget() {
+    released.countDown();
+  }
+
+  @Override
+  public void close() {
+    if (!isClosed()) {
+      forget();
+      try {
+        locks.unlock(id);
+      } catch (MetastoreException e) {
+        LOG.warn("The lock on {} is left to expire. {}", table, e.getMessage());
+      }
+    }
+  }
+
+  private void await(Duration patience, Runnable whileWaiting) {
+    long started = System.nanoTime();
+    do {
+      long waited = System.nanoTime() - started;
+      if (waited > patience.toNanos()) {
+        throw Failure.UNAVAILABLE.because(
+            "Another writer has held the lock on %s for %d seconds; see information_schema.locks",
+            table, patience.toSeconds());
+      }
+      whileWaiting.run();
+      LockSupport.parkNanos(Math.min(LONGEST_PAUSE.toNanos(), 2_000_000 + waited / 4));
+    } while (locks.check(id).getState() != LockState.ACQUIRED);
+  }
+
+  private void beat(Duration period) {
+    try {
+      while (!released.await(period.toNanos(), TimeUnit.NANOSECONDS)) {
+        locks.check(id);
+      }
+    } catch (MetastoreException | InterruptedException e) {
+      // The commit finds out whether the lock lasted.
+      LOG.debug("The lock on {} is no longer renewed", table, e);
+    }
+  }
+
+  private static LockRequest request(Caller caller, TableKey table) {
+    LockComponent component =
+        new LockComponent(LockType.EXCLUSIVE, LockLevel.TABLE, table.database().name());
+    component.setTablename(table.name());
+    LockRequest request = new LockRequest(List.of(component), caller.user().orElse("skep"), "skep");
+    request.setAgentInfo("Skep");
+    return request;
+  }
+}

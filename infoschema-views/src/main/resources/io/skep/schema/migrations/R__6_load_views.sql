@@ -1,0 +1,46 @@
+-- A load follows its table through a rename, and keeps its first name after a drop.
+CREATE OR REPLACE VIEW skep_info.loads AS
+SELECT l.id::text AS load_id,
+       coalesce(t.table_catalog, l.catalog_name) AS table_catalog,
+       coalesce(t.table_schema, l.database_name) AS table_schema,
+       coalesce(t.table_name, l.table_name) AS table_name,
+       l.state,
+       skep.yes_no(l.dry_run) AS is_dry_run,
+       l.user_name, l.submitted_at, l.started_at, l.finished_at,
+       l.attempt AS attempts,
+       l.files_total, l.files_read, l.bytes_total, l.bytes_read, l.records_read,
+       l.records, l.rejected_records, l.files_loaded, l.files_skipped, l.snapshot_id,
+       array_to_string(l.notes, E'\n') AS notes,
+       l.error, l.statement
+FROM skep.loads l
+LEFT JOIN skep.named_tables t ON t.id = l.table_id;
+
+CREATE OR REPLACE VIEW skep_info.load_files AS
+SELECT c.load_id::text AS load_id, t.table_catalog, t.table_schema, t.table_name,
+       f.name AS file_name,
+       CASE WHEN f.content_hash IS NULL THEN 'SKIPPED'
+            WHEN NOT c.standing THEN 'ROLLED_BACK'
+            WHEN f.rejected_records > 0 THEN 'PARTIALLY_LOADED'
+            ELSE 'LOADED' END AS state,
+       f.records, f.rejected_records, f.first_error,
+       f.size AS file_size,
+       f.content_hash,
+       skep.without_login(f.uri) AS file_uri,
+       c.snapshot_id,
+       c.committed_at AS loaded_at
+FROM skep.load_files f
+JOIN skep.load_commits c ON c.id = f.commit_id
+JOIN skep.named_tables t ON t.id = c.table_id;
+
+CREATE OR REPLACE VIEW skep_info.load_errors AS
+SELECT l.id::text AS load_id,
+       coalesce(t.table_catalog, l.catalog_name) AS table_catalog,
+       coalesce(t.table_schema, l.database_name) AS table_schema,
+       coalesce(t.table_name, l.table_name) AS table_name,
+       e.position AS error_number,
+       e.file_name,
+       nullif(e.line, 0) AS line_number,
+       e.column_name, e.value, e.reason
+FROM skep.load_errors e
+JOIN skep.loads l ON l.id = e.load_id
+LEFT JOIN skep.named_tables t ON t.id = l.table_id;

@@ -1,0 +1,99 @@
+package io.skep.core.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skep.core.model.Caller;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * Single files, as one caller, through streams that may stay open for long. These methods fail as
+ * the rest of {@link Warehouse} does; an open stream fails with an IOException.
+ */
+public final class StreamedFiles {
+  private interface Step<T> {
+    T on(Storage storage, Location file) throws IOException;
+  }
+
+  private final Roots roots;
+  private final FileSystems fileSystems;
+  private final Caller caller;
+
+  StreamedFiles(Roots roots, FileSystems fileSystems, Caller caller) {
+    this.roots = roots;
+    this.fileSystems = fileSystems;
+    this.caller = caller;
+  }
+
+  /** Empty if the file is missing. */
+  public Optional<Long> length(String location) {
+    return run(location, "read", Storage::status).map(Storage.Entry::length);
+  }
+
+  public SeekableInput open(String location) {
+    return run(
+        location,
+        "read",
+        (storage, file) -> {
+          SeekableInput input = storage.open(file);
+          input.afterClose(fileSystems.keepClient(caller, file));
+          return input;
+        });
+  }
+
+  /** Fails if the file exists. It is on stable storage once closed. */
+  public OutputStream create(String location) {
+    return run(
+        location,
+        "write",
+        (storage, file) -> new Output(storage.create(file), fileSystems.keepClient(caller, file)));
+  }
+
+  /** A missing file is no error. */
+  public void delete(Collection<String> locations) {
+    fileSystems.forEach(
+        caller, locations.stream().map(roots::resolve).toList(), "delete", Storage::deleteFile);
+  }
+
+  private <T> T run(String location, String verb, Step<T> step) {
+    AtomicReference<T> result = new AtomicReference<>();
+    fileSystems.forEach(
+        caller,
+        List.of(roots.resolve(location)),
+        verb,
+        (storage, file) -> result.set(step.on(storage, file)));
+    return requireNonNull(result.get());
+  }
+
+  private static final class Output extends FilterOutputStream {
+    private final Runnable release;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    Output(OutputStream file, Runnable release) {
+      super(file);
+      this.release = release;
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      out.write(bytes, offset, length);
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (!closed.getAndSet(true)) {
+        try {
+          out.close();
+        } finally {
+          release.run();
+        }
+      }
+    }
+  }
+}
