@@ -111,6 +111,15 @@ public final class Vector {
     longs[row] = value;
   }
 
+  /** Adds rows that the caller fills in {@link #longs}. Returns the first. */
+  public int addLongs(int count) {
+    while (nulls.length - size < count) {
+      enlarge();
+    }
+    size += count;
+    return size - count;
+  }
+
   public void addBytes(byte[] value) {
     addBytes(value, 0, value.length);
   }
@@ -196,7 +205,7 @@ public final class Vector {
   }
 
   private void enlarge() {
-    int capacity = Math.multiplyExact(size, 2);
+    int capacity = Math.multiplyExact(nulls.length, 2);
     nulls = Arrays.copyOf(nulls, capacity);
     longs = layout == Layout.LONG ? Arrays.copyOf(longs, capacity) : longs;
     offsets = hasOffsets() ? Arrays.copyOf(offsets, capacity + 1) : offsets;
