@@ -73,7 +73,7 @@ public final class TextConverters {
           (text, from, to, out) -> {
             throw new BadValueException("a column of unknown type takes only NULL");
           };
-      case LIST, MAP, STRUCT, VARIANT -> throw new UnsupportedOperationException(type.toString());
+      case LIST, MAP, STRUCT, VARIANT -> JsonValues.fromText(type, this);
     };
   }
 

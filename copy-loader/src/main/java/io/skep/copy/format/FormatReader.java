@@ -1,6 +1,7 @@
 package io.skep.copy.format;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.convert.JsonCursor;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ public interface FormatReader extends Closeable {
   int MAX_RECORD_BYTES = 16 << 20;
 
   /** Values may nest this deep. */
-  int MAX_DEPTH = 100;
+  int MAX_DEPTH = JsonCursor.MAX_DEPTH;
 
   @FunctionalInterface
   interface Piece {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.skep.copy.batch.Notes;
+import io.skep.copy.convert.JsonCursor;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.Option;
 import java.io.BufferedInputStream;
@@ -22,8 +23,7 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
  * Turns a stored text file into plain UTF-8. Its first bytes tell its compression and its marks.
  */
 public final class TextInput {
-  public static final String NOT_UTF8 =
-      "it is not valid UTF-8. Set ENCODING to the file's, such as 'windows-1252'";
+  public static final String NOT_UTF8 = JsonCursor.NOT_UTF8;
 
   private static final int HEAD_BYTES = 10;
   private static final int BUFFER_BYTES = 64 << 10;

@@ -128,7 +128,7 @@ primary
   | value=(INTEGER | DECIMAL | SUFFIXED_NUMBER)                                     # number
   | string+                                                                         # text
   | 'INTERVAL' (string | INTEGER) identifier ('TO' identifier)?                     # interval
-  | kind=('DATE' | 'TIME' | 'TIMESTAMP') string                                     # typedText
+  | kind=('DATE' | 'TIME' | 'TIMESTAMP' | 'TIMESTAMPLOCALTZ') string                # typedText
   | 'CAST' '(' expression 'AS' type ')'                                             # cast
   | 'EXTRACT' '(' identifier 'FROM' expression ')'                                  # extract
   | 'CASE' subject=expression? when+ ('ELSE' otherwise=expression)? 'END'           # caseOf
@@ -154,7 +154,7 @@ keyword
   | 'NOVALIDATE' | 'PARTITION' | 'PARTITIONED' | 'PRECISION' | 'PROPERTIES' | 'PURGE' | 'REGEXP'
   | 'RELY' | 'RESTRICT' | 'RLIKE' | 'SCHEMA' | 'SCHEMAS' | 'SHOW' | 'SPEC' | 'STORED' | 'STRUCT'
   | 'TABLES' | 'TBLPROPERTIES' | 'TIME' | 'TIMESTAMP' | 'TO' | 'UNKNOWN' | 'USING' | 'VALIDATE'
-  | 'VIEW' | 'WITHOUT' | 'ZONE'
+  | 'TIMESTAMPLOCALTZ' | 'VIEW' | 'WITHOUT' | 'ZONE'
   ;
 
 INTEGER : DIGITS ;

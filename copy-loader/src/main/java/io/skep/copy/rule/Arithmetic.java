@@ -1,0 +1,145 @@
+package io.skep.copy.rule;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.function.LongBinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The operators between values. Division by zero gives NULL, as in Hive. */
+final class Arithmetic {
+  private static final int LEAST_QUOTIENT_SCALE = 6;
+
+  private Arithmetic() {}
+
+  /** Hive's order: a higher number binds more tightly. */
+  static int precedence(String operator) {
+    return switch (operator) {
+      case "|" -> 1;
+      case "&" -> 2;
+      case "||" -> 3;
+      case "+", "-" -> 4;
+      case "^" -> 6;
+      default -> 5;
+    };
+  }
+
+  static Expr apply(Expr left, String operator, Expr right) {
+    return switch (operator) {
+      case "||" -> StringFunctions.concat(List.of(left, right));
+      case "&" -> bitwise(left, right, (one, other) -> one & other);
+      case "|" -> bitwise(left, right, (one, other) -> one | other);
+      case "^" -> bitwise(left, right, (one, other) -> one ^ other);
+      default ->
+          Intervals.involves(left) || Intervals.involves(right)
+              ? Intervals.apply(left, operator, right)
+              : numbers(Conversions.number(left), operator, Conversions.number(right));
+    };
+  }
+
+  static Expr signed(String sign, Expr value) {
+    if (sign.equals("~")) {
+      return bitwise(value, Expr.constant(ValueType.INT, -1L), (one, other) -> one ^ other);
+    }
+    if (Intervals.isInterval(value)) {
+      return sign.equals("-") ? Intervals.negate(value) : value;
+    }
+    Expr number = Conversions.number(value);
+    if (sign.equals("+")) {
+      return number;
+    }
+    return number.map(
+        number.type(),
+        switch (number.kind()) {
+          case INTEGER -> one -> Math.negateExact((Long) one);
+          case DECIMAL -> one -> ((BigDecimal) one).negate();
+          default -> one -> -(Double) one;
+        });
+  }
+
+  private static Expr bitwise(Expr left, Expr right, LongBinaryOperator operator) {
+    return Conversions.implicit(left, Kind.INTEGER)
+        .combine(
+            Conversions.implicit(right, Kind.INTEGER),
+            ValueType.BIGINT,
+            (one, other) -> operator.applyAsLong((Long) one, (Long) other));
+  }
+
+  private static Expr numbers(Expr left, String operator, Expr right) {
+    Kind wider = requireNonNull(Conversions.wider(left.kind(), right.kind()));
+    Kind kind = operator.equals("/") && wider != Kind.DECIMAL ? Kind.DOUBLE : wider;
+    ValueType type =
+        operator.equals("div")
+            ? ValueType.BIGINT
+            : kind.isExact()
+                ? exactType(kind, left.type(), operator, right.type())
+                : ValueType.of(kind);
+    Expr.Binary operation =
+        switch (kind) {
+          case INTEGER -> (one, other) -> integers((Long) one, operator, (Long) other);
+          case DECIMAL ->
+              (one, other) ->
+                  decimals((BigDecimal) one, operator, (BigDecimal) other, type.scale());
+          default -> (one, other) -> doubles((Double) one, operator, (Double) other);
+        };
+    Expr first = Conversions.implicit(left, kind);
+    Expr result = first.combine(Conversions.implicit(right, kind), type, operation);
+    return type.kind() == Kind.FLOAT
+        ? result.map(type, value -> (double) ((Double) value).floatValue())
+        : result;
+  }
+
+  private static ValueType exactType(Kind kind, ValueType left, String operator, ValueType right) {
+    int scale = Math.max(left.scale(), right.scale());
+    return switch (operator) {
+      case "*" ->
+          ValueType.exact(kind, left.whole() + right.whole() + 1, left.scale() + right.scale());
+      case "%" -> ValueType.exact(kind, Math.min(left.whole(), right.whole()), scale);
+      case "/" -> {
+        int whole = left.whole() + right.scale();
+        int wanted = left.scale() + right.whole() + right.scale() + 1;
+        yield ValueType.exact(
+            kind,
+            whole,
+            Math.max(LEAST_QUOTIENT_SCALE, Math.min(wanted, ValueType.MAX_DIGITS - whole)));
+      }
+      default -> ValueType.exact(kind, Math.max(left.whole(), right.whole()) + 1, scale);
+    };
+  }
+
+  private static @Nullable Object integers(long left, String operator, long right) {
+    return switch (operator) {
+      case "+" -> Math.addExact(left, right);
+      case "-" -> Math.subtractExact(left, right);
+      case "*" -> Math.multiplyExact(left, right);
+      case "%" -> right == 0 ? null : left % right;
+      default -> right == 0 ? null : right == -1 ? Math.negateExact(left) : left / right;
+    };
+  }
+
+  private static @Nullable Object decimals(
+      BigDecimal left, String operator, BigDecimal right, int scale) {
+    boolean zero = right.signum() == 0;
+    return switch (operator) {
+      case "+" -> left.add(right);
+      case "-" -> left.subtract(right);
+      case "*" -> left.multiply(right);
+      case "/" -> zero ? null : left.divide(right, scale, RoundingMode.HALF_UP);
+      case "%" -> zero ? null : left.remainder(right);
+      default -> zero ? null : left.divideToIntegralValue(right).longValueExact();
+    };
+  }
+
+  private static @Nullable Object doubles(double left, String operator, double right) {
+    return switch (operator) {
+      case "+" -> left + right;
+      case "-" -> left - right;
+      case "*" -> left * right;
+      case "/" -> right == 0 ? null : left / right;
+      case "%" -> right == 0 ? null : left % right;
+      default -> right == 0 ? null : (long) (left / right);
+    };
+  }
+}

@@ -1,0 +1,92 @@
+package io.skep.copy.rule;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compiled expression. Safe for several threads. A value that cannot be computed, such as a sum
+ * past 64 bits, is an ArithmeticException or a DateTimeException.
+ *
+ * @param column the position of the column that it is, if it is nothing more; otherwise negative
+ */
+record Expr(ValueType type, Evaluator evaluator, boolean constant, int column) {
+  @FunctionalInterface
+  interface Evaluator {
+    @Nullable Object at(Row row);
+  }
+
+  @FunctionalInterface
+  interface Unary {
+    @Nullable Object of(Object value);
+  }
+
+  @FunctionalInterface
+  interface Binary {
+    @Nullable Object of(Object left, Object right);
+  }
+
+  static Expr constant(ValueType type, @Nullable Object value) {
+    return new Expr(type, row -> value, true, -1);
+  }
+
+  static Expr varying(ValueType type, Evaluator evaluator) {
+    return new Expr(type, evaluator, false, -1);
+  }
+
+  /** Is computed now if all that it depends on is constant. */
+  static Expr of(ValueType type, List<Expr> parts, Evaluator evaluator) {
+    return parts.stream().allMatch(Expr::constant)
+        ? constant(type, evaluator.at(Row.none()))
+        : varying(type, evaluator);
+  }
+
+  Kind kind() {
+    return type.kind();
+  }
+
+  @Nullable Object at(Row row) {
+    return evaluator.at(row);
+  }
+
+  /** The value of an argument that has to be known before any row is. */
+  Object constantValue(String what) {
+    Object value = constant ? at(Row.none()) : null;
+    if (value == null) {
+      throw new Unevaluable(what + " must be a constant other than NULL");
+    }
+    return value;
+  }
+
+  /** NULL gives NULL. */
+  Expr map(ValueType result, Unary function) {
+    return of(
+        result,
+        List.of(this),
+        row -> {
+          Object value = at(row);
+          return value == null ? null : function.of(value);
+        });
+  }
+
+  /** NULL on either side gives NULL. */
+  Expr combine(Expr other, ValueType result, Binary function) {
+    return of(
+        result,
+        List.of(this, other),
+        row -> {
+          Object left = at(row);
+          Object right = left == null ? null : other.at(row);
+          return left == null || right == null ? null : function.of(left, right);
+        });
+  }
+
+  /** Builds an expression that uses this one many times, yet computes it once for each row. */
+  Expr once(UnaryOperator<Expr> uses) {
+    if (constant || column >= 0) {
+      return uses.apply(this);
+    }
+    Expr body = uses.apply(varying(type, Row::subject));
+    return varying(body.type, row -> row.evaluateWith(at(row), body));
+  }
+}

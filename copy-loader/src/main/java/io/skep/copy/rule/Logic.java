@@ -1,0 +1,89 @@
+package io.skep.copy.rule;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** SQL's logic of true, false and NULL, and the choices that rest on it. */
+final class Logic {
+  private Logic() {}
+
+  static Expr all(List<Expr> conditions) {
+    return decidedBy(false, conditions);
+  }
+
+  static Expr any(List<Expr> conditions) {
+    return decidedBy(true, conditions);
+  }
+
+  static Expr not(Expr condition) {
+    return condition(condition).map(ValueType.BOOLEAN, truth -> !(Boolean) truth);
+  }
+
+  static Expr condition(Expr value) {
+    return Conversions.implicit(value, Kind.BOOLEAN);
+  }
+
+  static Expr isNull(Expr value) {
+    int column = value.column();
+    return column >= 0
+        ? Expr.varying(ValueType.BOOLEAN, row -> row.column(column).isNull(row.index()))
+        : Expr.of(ValueType.BOOLEAN, List.of(value), row -> value.at(row) == null);
+  }
+
+  static Expr is(Expr value, boolean truth) {
+    return Comparisons.compare(condition(value), "<=>", Expr.constant(ValueType.BOOLEAN, truth));
+  }
+
+  /** The result of the first condition that is true, or else the one result more. */
+  static Expr choose(List<Expr> conditions, List<Expr> results) {
+    List<Expr> tests = conditions.stream().map(Logic::condition).toList();
+    List<Expr> values = Conversions.unify(results);
+    return Expr.of(
+        values.get(0).type(),
+        Stream.concat(tests.stream(), values.stream()).toList(),
+        row -> {
+          int chosen = 0;
+          while (chosen < tests.size() && !Boolean.TRUE.equals(tests.get(chosen).at(row))) {
+            chosen++;
+          }
+          return values.get(chosen).at(row);
+        });
+  }
+
+  static Expr coalesce(List<Expr> arguments) {
+    List<Expr> values = Conversions.unify(arguments);
+    return Expr.of(
+        values.get(0).type(),
+        values,
+        row -> {
+          Object value = null;
+          for (int i = 0; value == null && i < values.size(); i++) {
+            value = values.get(i).at(row);
+          }
+          return value;
+        });
+  }
+
+  private static Expr decidedBy(boolean decisive, List<Expr> conditions) {
+    if (conditions.size() == 1) {
+      return conditions.get(0);
+    }
+    List<Expr> checked = conditions.stream().map(Logic::condition).toList();
+    Expr.Evaluator[] parts = checked.stream().map(Expr::evaluator).toArray(Expr.Evaluator[]::new);
+    return Expr.of(
+        ValueType.BOOLEAN,
+        checked,
+        row -> {
+          boolean unknown = false;
+          for (Expr.Evaluator part : parts) {
+            Object truth = part.at(row);
+            if (truth == null) {
+              unknown = true;
+            } else if ((Boolean) truth == decisive) {
+              return decisive;
+            }
+          }
+          return unknown ? null : !decisive;
+        });
+  }
+}
