@@ -32,13 +32,13 @@ public final class JsonReader implements FormatReader {
   private final Set<String> ignored = ConcurrentHashMap.newKeySet();
 
   public JsonReader(InputStream utf8, ReadRequest request) {
-    this(utf8, request, PIECE_BYTES);
+    this(utf8, request, new Splitter(utf8, PIECE_BYTES, Layout::of));
   }
 
-  JsonReader(InputStream utf8, ReadRequest request, int pieceBytes) {
+  JsonReader(InputStream utf8, ReadRequest request, Splitter splitter) {
     this.utf8 = utf8;
     this.request = request;
-    this.splitter = new Splitter(utf8, pieceBytes);
+    this.splitter = splitter;
     JsonValues values = new JsonValues(request.options(), request.notes(), this::ignore);
     List<JsonMembers.Target> targets = new ArrayList<>();
     for (Input input : request.inputs()) {

@@ -18,31 +18,32 @@ enum Layout {
   private static final int LINES_SAMPLED = 100;
   private static final Pattern ADJACENT_RECORDS = Pattern.compile("}[ \\t]*\\{");
 
-  /** Judges by the start of a file, which begins with no white space. */
-  static Layout of(byte[] head, int size) {
-    if (head[0] == '[') {
+  /** Judges by the start of a file. */
+  static Layout of(byte[] head) {
+    JsonCursor json = new JsonCursor(head, 0, head.length);
+    if (json.peek() == '[') {
       return ARRAY;
     }
-    JsonCursor json = new JsonCursor(head, 0, size);
+    long firstLine = json.line();
     try {
       json.skipValue();
     } catch (JsonSyntaxException e) {
-      return ofBroken(head, size);
+      return ofBroken(head);
     }
-    if (json.line() > 1) {
+    if (json.line() > firstLine) {
       return CONCATENATED;
     }
     int next = json.peek();
-    if (json.line() > 1 || next == JsonCursor.END) {
+    if (json.line() > firstLine || next == JsonCursor.END) {
       return LINES;
     }
-    return next == '{' ? CONCATENATED : ofBroken(head, size);
+    return next == '{' ? CONCATENATED : ofBroken(head);
   }
 
   /** The first record is no guide, so the lines after it decide. */
-  private static Layout ofBroken(byte[] head, int size) {
+  private static Layout ofBroken(byte[] head) {
     List<String> lines =
-        new String(head, 0, size, ISO_8859_1)
+        new String(head, ISO_8859_1)
             .lines()
             .map(String::strip)
             .filter(line -> !line.isEmpty())
@@ -51,7 +52,9 @@ enum Layout {
     if (lines.size() == 1 && ADJACENT_RECORDS.matcher(lines.get(0)).find()) {
       return CONCATENATED;
     }
-    long opened = lines.stream().filter(line -> line.startsWith("{")).count();
+    long continued = lines.stream().filter(line -> line.endsWith(",") || line.endsWith("[")).count();
+if (lines.size() > 2 && 2 * continued > lines.size()) { return CONCATENATED; }
+long opened = lines.stream().filter(line -> line.startsWith("{")).count();
     long whole = lines.stream().filter(line -> line.startsWith("{") && line.endsWith("}")).count();
     return opened == lines.size() || 2 * whole >= lines.size() ? LINES : CONCATENATED;
   }

@@ -7,6 +7,7 @@ import io.skep.copy.format.FormatReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a file into chunks at record boundaries. It holds one chunk, or one record if larger. */
@@ -24,6 +25,7 @@ final class Splitter {
 
   private final InputStream in;
   private final int chunkBytes;
+  private final Function<byte[], Layout> judge;
   private byte[] buffer;
   private int size;
   private long line = 1;
@@ -32,8 +34,10 @@ final class Splitter {
   private boolean done;
   private @Nullable Layout layout;
 
-  Splitter(InputStream in, int chunkBytes) {
+  /** The judge tells the layout from the first chunk's worth of text. */
+  Splitter(InputStream in, int chunkBytes, Function<byte[], Layout> judge) {
     this.in = in;
+    this.judge = judge;
     this.chunkBytes = chunkBytes;
     this.buffer = new byte[Math.min(FIRST_BYTES, chunkBytes)];
   }
@@ -50,7 +54,7 @@ final class Splitter {
       while (!ended && size < chunkBytes) {
         grow(chunkBytes);
       }
-      layout = Layout.of(buffer, size);
+      layout = judge.apply(Arrays.copyOf(buffer, size));
       if (layout == Layout.ARRAY) {
         drop(1);
         more = skipSpace();
@@ -100,11 +104,10 @@ final class Splitter {
     }
     JsonCursor json = new JsonCursor(buffer, 0, size);
     json.restart(0, line);
-    BadFileException fault;
+    long recordLine = line; BadFileException fault;
     try {
       while (true) {
-        json.take(',');
-        json.skipValue();
+        json.take(','); json.peek(); recordLine = json.line(); json.skipValue();
         int end = json.position();
         if (json.peek() == JsonCursor.END || (known == Layout.LINES && json.peek() != '{')) {
           throw json.expected("a record");
@@ -115,7 +118,7 @@ final class Splitter {
       fault =
           json.position() < FormatReader.MAX_RECORD_BYTES
               ? new BadFileException(json.line(), e.getMessage())
-              : new BadFileException(line, TOO_LONG);
+              : new BadFileException(recordLine, TOO_LONG);
     }
     if (boundary > 0) {
       return take(known, boundary);

@@ -61,7 +61,9 @@ final class Defaults {
                   "\\x" + HexFormat.of().formatHex(ByteBuffers.toByteArray((ByteBuffer) bytes)));
     }
     boolean asWritten =
-        value.kind() == Kind.STRING || (value.kind().isNumber() && column.kind().isNumber());
+        value.kind() == Kind.NULL
+            || value.kind() == Kind.STRING
+            || (value.kind().isNumber() && column.kind().isNumber());
     return Conversions.convert(
         asWritten ? value : Conversions.convert(value, column.kind()), Kind.STRING);
   }

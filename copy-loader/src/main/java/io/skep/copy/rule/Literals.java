@@ -39,7 +39,7 @@ final class Literals {
     if (!decimal && number.scale() == 0 && number.unscaledValue().bitLength() < Long.SIZE) {
       return Expr.constant(ValueType.exact(Kind.INTEGER, whole, 0), number.longValueExact());
     }
-    int scale = Math.max(number.scale(), 0);
+    int scale = Math.max(number.stripTrailingZeros().scale(), 0);
     return Expr.constant(
         ValueType.exact(Kind.DECIMAL, whole, scale),
         number.setScale(scale, RoundingMode.UNNECESSARY));
