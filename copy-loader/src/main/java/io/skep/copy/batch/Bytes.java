@@ -19,6 +19,16 @@ public final class Bytes {
     return (long) WORDS.get(text, at);
   }
 
+  /** Fills a range of the target. Both arrays need eight bytes to spare, which may be written. */
+  static void copyWords(byte[] source, int sourceFrom, byte[] target, int from, int to) {
+    int length = to - from;
+    if (length <= Long.BYTES) {
+      WORDS.set(target, from, word(source, sourceFrom));
+    } else {
+      System.arraycopy(source, sourceFrom, target, from, length);
+    }
+  }
+
   /** The byte, eight times. */
   public static long spread(int value) {
     return (value & 0xff) * ONES;

@@ -135,6 +135,24 @@ public final class Vector {
     offsets[row + 1] = end;
   }
 
+  /** Adds some values of another vector of bytes, none null. Quickest for short ones. */
+  public void addBytes(Vector source, int[] rows, int count) {
+    int first = addLongs(count);
+    int[] starts = source.offsets;
+    int end = offsets[first];
+    for (int i = 0; i < count; i++) {
+      end = Math.addExact(end, starts[rows[i] + 1] - starts[rows[i]]);
+      offsets[first + i + 1] = end;
+    }
+    if (end > bytes.length - PADDING) {
+      bytes = Arrays.copyOf(bytes, Math.addExact(end, Math.max(end >> 1, 8 * PADDING)));
+    }
+    for (int i = 0; i < count; i++) {
+      Bytes.copyWords(
+          source.bytes, starts[rows[i]], bytes, offsets[first + i], offsets[first + i + 1]);
+    }
+  }
+
   /** Ends a struct, list or map, whose parts have been added to the children. */
   public void addNested() {
     int row = grow();

@@ -122,7 +122,7 @@ final class Encodings {
         if (physical.number()) {
           copyLongs(out, step);
         } else {
-          copyBytes(out, step);
+          out.addBytes(entries, indexes, step);
         }
       }
     }
@@ -149,14 +149,6 @@ final class Encodings {
       long[] values = entries.longs();
       for (int i = 0; i < count; i++) {
         longs[first + i] = values[indexes[i]];
-      }
-    }
-
-    private void copyBytes(Vector out, int count) {
-      byte[] bytes = entries.bytes();
-      int[] offsets = entries.offsets();
-      for (int i = 0; i < count; i++) {
-        out.addBytes(bytes, offsets[indexes[i]], offsets[indexes[i] + 1]);
       }
     }
   }

@@ -28,17 +28,20 @@ final class FlatColumn {
     return column;
   }
 
-  /** Adds the values of rows that the batch has begun. */
-  void read(Batch batch, int count) {
-    int firstRow = batch.column(target.index()).size();
+  /** Adds the values of rows that the batch has begun. Returns their weight. */
+  long read(Batch batch, int count) {
+    Vector values = batch.column(target.index());
+    int firstRow = values.size();
+    long before = values.weight();
     uncast.truncate(0);
-    Vector out = needsCast ? uncast : batch.column(target.index());
+    Vector out = needsCast ? uncast : values;
     if (!readUnchanged(out, count)) {
       decode(out, batch, firstRow);
     }
     for (int i = 0; i < uncast.size(); i++) {
       target.add(uncast, i, batch);
     }
+    return values.weight() - before;
   }
 
   /** False if the values were left in {@code stored}, to be decoded one by one. */

@@ -78,6 +78,7 @@ record Footer(Field root, List<RowGroup> rowGroups, boolean hybridCalendar) {
     Field root = Field.root(metadata.getSchema());
     List<RowGroup> groups = new ArrayList<>();
     long rows = 0;
+    long stored = 0;
     for (org.apache.parquet.format.RowGroup group : metadata.getRow_groups()) {
       if (group.getNum_rows() < 0 || rows + group.getNum_rows() < 0) {
         throw Faults.corrupt("a row group's count of rows is wrong");
@@ -87,6 +88,10 @@ record Footer(Field root, List<RowGroup> rowGroups, boolean hybridCalendar) {
           throw Faults.corrupt("a row group's columns are not those of the schema");
         }
         List<Chunk> chunks = group.getColumns().stream().map(c -> chunk(c, start)).toList();
+        stored += chunks.stream().mapToLong(Chunk::length).sum();
+        if (stored > start) {
+          throw Faults.corrupt("its columns overlap");
+        }
         groups.add(new RowGroup(rows, group.getNum_rows(), chunks));
         rows += group.getNum_rows();
       }

@@ -14,6 +14,9 @@ final class NestedColumn {
   /** What an element costs in the vectors that it passes through. */
   private static final int ELEMENT_BYTES = 16;
 
+  /** Each leaf's arrays stay as large as its largest row, so vectors are not reused for ever. */
+  private static final int RENEWAL_BYTES = 1 << 20;
+
   private interface Node {
     /** Adds one value, whose first entry in each leaf has this repetition level. */
     void read(int repetition, Vector out) throws IOException;
@@ -25,8 +28,9 @@ final class NestedColumn {
   private final Footer.RowGroup group;
   private final Pages.Context context;
   private final List<Column> columns = new ArrayList<>();
-  private final Vector uncast;
   private final Node root;
+  private Vector uncast;
+  private long weightSinceRenewal;
   private int nodes;
   private long weight;
   private @Nullable Fault fault;
@@ -39,10 +43,10 @@ final class NestedColumn {
     this.root = node(target.shape());
   }
 
-  /** Adds the next row's value. Returns the row's weight, given that of its earlier columns. */
+  /** Adds the next row's value. Returns its weight, to which the row's so far is added. */
   long read(Batch batch, long rowWeight) throws IOException {
     weight = rowWeight;
-    uncast.truncate(0);
+    addWeight(nodes);
     root.read(0, uncast);
     if (fault == null) {
       target.add(uncast, 0, batch);
@@ -52,6 +56,12 @@ final class NestedColumn {
       out.addNull();
       fault = null;
     }
+    weightSinceRenewal += weight - rowWeight;
+    if (weightSinceRenewal > RENEWAL_BYTES) {
+      uncast = new Vector(uncast.type());
+      weightSinceRenewal = 0;
+    }
+    uncast.truncate(0);
     return weight;
   }
 
@@ -144,10 +154,12 @@ final class NestedColumn {
   }
 
   private Node variant(Shape.Struct shape) throws IOException {
+    int firstNode = nodes;
     Node parts = node(shape);
-    Vector stored = new Vector(shape.type());
+    int size = nodes - firstNode;
     return (repetition, out) -> {
-      stored.truncate(0);
+      addWeight(size);
+      Vector stored = new Vector(shape.type());
       parts.read(repetition, stored);
       try {
         StoredVariants.add(stored, 0, out);

@@ -2,6 +2,7 @@ package io.skep.copy.parquet;
 
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Vector;
+import io.skep.copy.format.FormatReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,23 +45,37 @@ final class RowGroupReader {
     while (begun < count && (nested.isEmpty() || weight(batch) - before < STEP_BYTES)) {
       batch.addRow(group.rowsBefore() + ++rowsRead);
       begun++;
-      long rowWeight = 0;
-      for (int i = 0; i < nested.size(); i++) {
-        rowWeight = nested.get(i).read(batch, rowWeight);
-        inflation.add(rowWeight);
+      if (!nested.isEmpty()) {
+        readNested(batch);
       }
     }
-    long beforeFlat = weight(batch);
-    for (FlatColumn column : flat) {
-      column.read(batch, begun);
-    }
-    inflation.add(weight(batch) - beforeFlat);
+    readFlat(batch, begun);
     if (!hasRows()) {
       for (NestedColumn column : nested) {
         column.checkEnded();
       }
     }
     return begun;
+  }
+
+  private void readNested(Batch batch) throws IOException {
+    long weight = 0;
+    for (NestedColumn column : nested) {
+      weight = column.read(batch, weight);
+    }
+    inflation.add(weight);
+  }
+
+  private void readFlat(Batch batch, int count) {
+    long weight = 0;
+    for (FlatColumn column : flat) {
+      weight += column.read(batch, count);
+      // Rows that could be so large come one to a step.
+      if (count == 1 && weight > FormatReader.MAX_RECORD_BYTES) {
+        throw Faults.tooLarge("it has a row", FormatReader.MAX_RECORD_BYTES);
+      }
+    }
+    inflation.add(weight);
   }
 
   /** Stays within every flat column's page, where the widest value is known. */

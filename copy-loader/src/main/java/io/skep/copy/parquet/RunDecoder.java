@@ -5,6 +5,8 @@ import java.util.Arrays;
 
 /** Parquet's hybrid of repeated and bit-packed runs, which holds levels and dictionary indexes. */
 final class RunDecoder {
+  private static final int MAX_NARROW_BITS = 14;
+
   private final Slice input;
   private final int width;
   private final long mask;
@@ -58,7 +60,17 @@ final class RunDecoder {
   private void unpack(int[] target, int from, int to) {
     byte[] bytes = input.bytes();
     long at = bit;
-    for (int i = from; i < to; i++) {
+    int i = from;
+    // After a shift of up to seven bits, one load still holds four narrow values.
+    for (; width <= MAX_NARROW_BITS && i + 4 <= to; i += 4) {
+      long word = Bytes.word(bytes, (int) (at >>> 3)) >>> (at & 7);
+      target[i] = (int) (word & mask);
+      target[i + 1] = (int) ((word >>> width) & mask);
+      target[i + 2] = (int) ((word >>> (2 * width)) & mask);
+      target[i + 3] = (int) ((word >>> (3 * width)) & mask);
+      at += 4L * width;
+    }
+    for (; i < to; i++) {
       target[i] = (int) ((Bytes.word(bytes, (int) (at >>> 3)) >>> (at & 7)) & mask);
       at += width;
     }

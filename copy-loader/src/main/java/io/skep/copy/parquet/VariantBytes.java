@@ -50,7 +50,7 @@ final class VariantBytes {
   void check(Vector values, int row) {
     bytes = values.bytes();
     end = values.end(row);
-    steps = end - values.start(row);
+    steps = (long) end - values.start(row);
     checkValue(values.start(row), 0);
   }
 
