@@ -83,12 +83,12 @@ public final class CopyInto {
     return first.getText().equalsIgnoreCase("copy");
   }
 
-  /** Inside an item nearly any token may follow, and a list of them all would not help. */
+  /** Where nearly any token may follow, the list is of those that may not, UNCLOSED among them. */
   private static List<String> concise(List<String> expected) {
-    if (!expected.contains("other")) {
+    if (!expected.contains("unclosed")) {
       return expected;
     }
-    return expected.contains("\")\"") ? List.of("\")\"") : List.of("\",\"", "FROM");
+    return expected.contains("FROM") ? List.of("\",\"", "FROM") : List.of("\")\"");
   }
 
   /** The parser and whatever walks its tree recurse. */

@@ -49,6 +49,7 @@ final class LocalFile extends FileVersion {
     try {
       channel = root.open(real);
     } catch (IOException e) {
+      root.resolve(path());
       requireUnchanged();
       throw new IOException(LocalStore.describe(path(), e), e);
     }

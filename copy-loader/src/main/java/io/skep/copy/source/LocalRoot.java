@@ -46,18 +46,17 @@ record LocalRoot(Path directory) {
     int links = 0;
     while (!ahead.isEmpty()) {
       Path next = real.resolve(ahead.pop()).normalize();
-      if (links < MAX_LINKS && Files.isSymbolicLink(next)) {
-        links++;
+      if (!Files.isSymbolicLink(next)) {
+        real = next;
+      } else if (++links > MAX_LINKS) {
+        real = next;
+        ahead.clear();
+      } else {
         Path target = Files.readSymbolicLink(next);
         for (int i = target.getNameCount() - 1; i >= 0; i--) {
           ahead.push(target.getName(i));
         }
         real = target.isAbsolute() ? target.getRoot() : real;
-      } else if (links == MAX_LINKS && Files.isSymbolicLink(next)) {
-        real = next;
-        ahead.clear();
-      } else {
-        real = next;
       }
     }
     if (!real.startsWith(directory)) {

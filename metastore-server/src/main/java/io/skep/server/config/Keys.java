@@ -51,7 +51,7 @@ final class Keys {
 
   /** The one name for all of a key's spellings. An unknown key is its own. */
   String canonical(String key) {
-    return canonical.getOrDefault(key, key);
+    return SourceKeys.covers(key) ? SourceKeys.canonical(key) : canonical.getOrDefault(key, key);
   }
 
   Optional<Setting> setting(String key) {

@@ -17,7 +17,7 @@ final class Locations {
   static Settings resolve(Settings given, Path home) {
     Path data =
         local(
-            Setting.DATA_DIR,
+            Setting.DATA_DIR.key(),
             given.optional(Setting.DATA_DIR).orElse(home.resolve("data").toString()));
     Optional<String> remoteDefault =
         Optional.ofNullable(given.hadoop().get("fs.defaultFS"))
@@ -33,7 +33,7 @@ final class Locations {
     for (Setting root : new Setting[] {Setting.WAREHOUSE, Setting.EXTERNAL_WAREHOUSE}) {
       Optional<String> location = settings.optional(root);
       if (location.isPresent()) {
-        settings = settings.with(root, qualified(root, location.get(), remoteDefault));
+        settings = settings.with(root, qualified(root.key(), location.get(), remoteDefault));
       }
     }
     return settings;
@@ -46,21 +46,20 @@ final class Locations {
         : Path.of(System.getProperty("user.home"), "skep-warehouse");
   }
 
-  private static String qualified(
-      Setting setting, String location, Optional<String> remoteDefault) {
-    requireExpanded(setting, location);
+  static String qualified(String key, String location, Optional<String> remoteDefault) {
+    requireExpanded(key, location);
     if (location.matches("file:(?!//[^/]).*")) {
-      return "file:" + local(setting, location.substring("file:".length()));
+      return "file:" + local(key, location.substring("file:".length()));
     }
     if (location.matches("[a-zA-Z][a-zA-Z0-9+.-]*:.*")) {
-      return remote(setting, location);
+      return remote(key, location);
     }
     return remoteDefault.isPresent() && location.startsWith("/")
-        ? remote(setting, remoteDefault.get().replaceFirst("/+$", "") + location)
-        : "file:" + local(setting, location);
+        ? remote(key, remoteDefault.get().replaceFirst("/+$", "") + location)
+        : "file:" + local(key, location);
   }
 
-  private static String remote(Setting setting, String location) {
+  private static String remote(String key, String location) {
     try {
       URI uri = new org.apache.hadoop.fs.Path(location).toUri();
       boolean holdsPassword = location.matches("[^/]*//[^/]*:[^@]*@.*");
@@ -68,13 +67,13 @@ final class Locations {
         return location;
       }
     } catch (IllegalArgumentException e) {
-      throw notALocation(setting);
+      throw notALocation(key);
     }
-    throw notALocation(setting);
+    throw notALocation(key);
   }
 
-  private static Path local(Setting setting, String path) {
-    requireExpanded(setting, path);
+  private static Path local(String key, String path) {
+    requireExpanded(key, path);
     // No shell expands the tilde in a file, or in --flag=~/path.
     String expanded =
         path.matches("~(/.*)?") ? System.getProperty("user.home") + path.substring(1) : path;
@@ -82,20 +81,20 @@ final class Locations {
       return Path.of(expanded).toAbsolutePath().normalize();
     } catch (InvalidPathException e) {
       throw new SetupException(
-          setting.key() + " has a character that no path may have here. Is the locale UTF-8?", e);
+          key + " has a character that no path may have here. Is the locale UTF-8?", e);
     }
   }
 
-  private static void requireExpanded(Setting setting, String location) {
+  private static void requireExpanded(String key, String location) {
     if (location.contains("${")) {
-      throw new SetupException(setting.key() + " holds a ${variable} that has no value.");
+      throw new SetupException(key + " holds a ${variable} that has no value.");
     }
   }
 
-  private static SetupException notALocation(Setting setting) {
+  private static SetupException notALocation(String key) {
     return new SetupException(
-        setting.key()
-            + " must be a path, or a URI with no password, such as file:/data/warehouse,"
-            + " hdfs://namenode/warehouse or s3a://bucket/warehouse.");
+        key
+            + " must be a path, or a URI with no password, such as file:/data/lake,"
+            + " hdfs://namenode/lake or s3a://bucket/lake.");
   }
 }

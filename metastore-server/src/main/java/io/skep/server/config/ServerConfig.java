@@ -31,13 +31,16 @@ public record ServerConfig(Settings settings, List<String> withoutEffect, List<S
     Set<String> waivers = waivers(winners, keys);
     Map<Setting, String> values = new EnumMap<>(Setting.class);
     Map<String, String> hadoop = new HashMap<>();
+    SourceKeys sourceKeys = new SourceKeys();
     List<String> withoutEffect = new ArrayList<>();
     List<String> waived = new ArrayList<>();
     winners.forEach(
         (key, entry) -> {
           Optional<Setting> setting = keys.setting(key);
           Optional<String> objection = objection(entry, keys);
-          if (setting.isPresent()) {
+          if (SourceKeys.covers(key)) {
+            sourceKeys.add(entry);
+          } else if (setting.isPresent()) {
             values.put(setting.get(), Values.checked(setting.get(), entry));
           } else if (objection.isPresent()) {
             if (!waivers.contains(key)) {
@@ -51,7 +54,7 @@ public record ServerConfig(Settings settings, List<String> withoutEffect, List<S
           }
         });
     return new ServerConfig(
-        Locations.resolve(new Settings(values, hadoop), sources.home()),
+        Locations.resolve(new Settings(values, hadoop, sourceKeys.sources()), sources.home()),
         withoutEffect.stream().sorted().toList(),
         List.copyOf(waived));
   }

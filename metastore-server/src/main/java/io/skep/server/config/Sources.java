@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -58,6 +59,12 @@ public record Sources(
         entries.add(new Entry(setting.key(), value, variableOf(setting)));
       }
     }
+    new TreeMap<>(environment)
+        .forEach(
+            (name, value) ->
+                SourceKeys.ofVariable(name)
+                    .filter(key -> !value.isEmpty())
+                    .ifPresent(key -> entries.add(new Entry(key, value, name))));
     return entries;
   }
 
