@@ -82,7 +82,8 @@ final class IsoTimes {
     if ((hours | minutes) < 0 || hours > 17 || minutes > 59 || text[zone] == 'Z') {
       return NONE;
     }
-    return nanos + (text[zone] == '-' ? 1 : -1) * (hours * 3600 + minutes * 60) * NANOS_PER_SECOND;
+    return nanos
+        + (text[zone] == '-' ? 1 : -1) * (hours * 3600L + minutes * 60L) * NANOS_PER_SECOND;
   }
 
   /** Negative unless both are digits. */

@@ -13,6 +13,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.function.Supplier;
@@ -99,7 +100,7 @@ final class TimeConverter implements TextConverter {
             ? spellings.dateTime(text)
             : format.parse(text.strip(), TimeConverter::inUtcUnlessZoned);
     if (kind != Type.TypeID.DATE) {
-      return count(time.toEpochSecond(), time.toLocalTime().getNano());
+      return count(time.toEpochSecond(), time.get(ChronoField.NANO_OF_SECOND));
     }
     // A format that names a time says that it is to be dropped.
     if (format == null && !time.toLocalTime().equals(LocalTime.MIDNIGHT)) {

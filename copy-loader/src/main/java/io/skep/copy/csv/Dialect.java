@@ -1,0 +1,71 @@
+package io.skep.copy.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.skep.copy.batch.Bytes;
+import io.skep.copy.statement.CopyOptions;
+import io.skep.copy.statement.Option;
+import java.util.Arrays;
+
+/** The characters that give a CSV file its shape. LF, CR and CRLF always end a record. */
+final class Dialect {
+  final String delimiterText;
+  final byte[] delimiter;
+
+  /** Empty unless it is something other than a line break. */
+  final byte[] terminator;
+
+  final byte quote;
+  final byte escape;
+  final boolean trim;
+
+  Dialect(String delimiter, CopyOptions options) {
+    this.delimiterText = delimiter;
+    this.delimiter = delimiter.getBytes(UTF_8);
+    this.terminator =
+        options
+            .text(Option.RECORD_DELIMITER)
+            .filter(text -> !text.matches("\r?\n|\r"))
+            .orElse("")
+            .getBytes(UTF_8);
+    this.quote = (byte) options.text(Option.QUOTE_CHAR).orElse("\"").charAt(0);
+    this.escape = options.text(Option.ESCAPE_CHAR).map(text -> (byte) text.charAt(0)).orElse(quote);
+    this.trim = options.flag(Option.TRIM_SPACE);
+  }
+
+  boolean isPadding(byte value) {
+    return (value == ' ' || value == '\t') && value != delimiter[0];
+  }
+
+  /** The closing quote of a field whose content starts here, or {@code to} if there is none. */
+  int closingQuote(byte[] text, int from, int to) {
+    int at = Bytes.indexOf(text, from, to, quote, escape);
+    while (at < to) {
+      boolean escapes = isEscape(text, at, to);
+      if (!escapes && text[at] == quote) {
+        break;
+      }
+      at = Bytes.indexOf(text, at + (escapes ? 2 : 1), to, quote, escape);
+    }
+    return at;
+  }
+
+  /** Inside quotes, a doubled quote is one, and the escape takes a quote or itself literally. */
+  boolean isEscape(byte[] text, int at, int to) {
+    return at + 1 < to
+        && (text[at] == quote
+            ? text[at + 1] == quote
+            : text[at] == escape && (text[at + 1] == quote || text[at + 1] == escape));
+  }
+
+  static boolean isLineBreak(byte value) {
+    return value == '\n' || value == '\r';
+  }
+
+  static boolean startsAt(byte[] text, int at, int to, byte[] part) {
+    return at >= 0
+        && at + part.length <= to
+        && part.length > 0
+        && Arrays.equals(text, at, at + part.length, part, 0, part.length);
+  }
+}

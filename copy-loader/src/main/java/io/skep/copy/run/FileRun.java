@@ -1,0 +1,160 @@
+package io.skep.copy.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.RowError;
+import io.skep.copy.csv.CsvReader;
+import io.skep.copy.format.FormatReader;
+import io.skep.copy.format.FormatReader.Piece;
+import io.skep.copy.format.ReadRequest;
+import io.skep.copy.format.TextInput;
+import io.skep.copy.json.JsonReader;
+import io.skep.copy.parquet.ParquetReader;
+import io.skep.copy.source.SourceFile;
+import io.skep.copy.statement.FileFormat;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One file on its way through a pass. Any number of threads take its pieces. */
+final class FileRun implements Closeable {
+  private final SourceFile file;
+  private final int order;
+  private final ReadRequest request;
+  private final Progress progress;
+
+  /** Guards the counts, and is never held while storage is read. */
+  private final Object tally = new Object();
+
+  private @Nullable ContentHash content;
+  private @Nullable FormatReader reader;
+  private @Nullable String hash;
+  private int piecesOut;
+  private volatile boolean exhausted;
+  private volatile boolean condemned;
+  private long accepted;
+  private long rejected;
+  private boolean written;
+  private @Nullable RowError firstError;
+
+  FileRun(SourceFile file, int order, ReadRequest request, Progress progress) {
+    this.file = file;
+    this.order = order;
+    this.request = request;
+    this.progress = progress;
+  }
+
+  SourceFile file() {
+    return file;
+  }
+
+  int order() {
+    return order;
+  }
+
+  boolean isExhausted() {
+    return exhausted;
+  }
+
+  /** The caller must call {@link #giveBack} afterwards, whatever comes of this. */
+  synchronized @Nullable Piece take() throws IOException {
+    piecesOut++;
+    if (exhausted) {
+      return null;
+    }
+    boolean more = false;
+    try {
+      if (reader == null) {
+        reader = open();
+      }
+      Piece piece = reader.next();
+      more = piece != null;
+      if (!more) {
+        hash = content == null ? ContentHash.of(file, progress) : content.finish();
+      }
+      return piece;
+    } finally {
+      exhausted = !more;
+    }
+  }
+
+  synchronized void giveBack() {
+    if (--piecesOut == 0 && exhausted && (reader != null || content != null)) {
+      progress.files.increment();
+      close();
+    }
+  }
+
+  /** Returns whether the batch's good rows are to be written. */
+  boolean count(Batch batch, List<RowError> errors, boolean errorsCondemn) {
+    synchronized (tally) {
+      accepted += batch.size() - errors.size();
+      rejected += errors.size();
+      if (!errors.isEmpty()) {
+        note(errors.get(0));
+        condemned |= errorsCondemn;
+      }
+      written |= !condemned && batch.size() > errors.size();
+      return !condemned;
+    }
+  }
+
+  /** Ends the file, with none of it loaded. */
+  void abandon(RowError error) {
+    synchronized (tally) {
+      // The reason for skipping the file matters more than any row's.
+      firstError = condemned ? firstError : null;
+      note(error);
+      condemned = true;
+      exhausted = true;
+    }
+  }
+
+  /** Whether rows were written before the file turned out to be bad. */
+  boolean taintsOutput() {
+    synchronized (tally) {
+      return condemned && written;
+    }
+  }
+
+  synchronized FileOutcome outcome() {
+    synchronized (tally) {
+      return condemned
+          ? new FileOutcome(file, null, 0, accepted + rejected, firstError)
+          : new FileOutcome(file, requireNonNull(hash), accepted, rejected, firstError);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    IOUtils.closeQuietly(reader, content);
+    reader = null;
+    content = null;
+  }
+
+  private void note(RowError error) {
+    if (firstError == null || error.line() < firstError.line()) {
+      firstError = error;
+    }
+  }
+
+  private FormatReader open() throws IOException {
+    if (file.format() == FileFormat.PARQUET) {
+      return new ParquetReader(file.content(), request);
+    }
+    content = new ContentHash(file, progress);
+    InputStream text = TextInput.open(content, request.options(), request.notes());
+    try {
+      return file.format() == FileFormat.JSON
+          ? new JsonReader(text, request)
+          : new CsvReader(text, request, file.name().matches("(?is).*\\.(tsv|tab)(\\.\\w+)?"));
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeQuietly(text);
+      throw e;
+    }
+  }
+}

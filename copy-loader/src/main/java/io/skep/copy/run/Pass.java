@@ -1,0 +1,123 @@
+package io.skep.copy.run;
+
+import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.RowError;
+import io.skep.copy.format.BadFileException;
+import io.skep.copy.format.FormatReader.Piece;
+import io.skep.copy.rule.RowRules;
+import io.skep.copy.statement.OnError;
+import io.skep.copy.write.TableWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads files once. Each thread takes a file of its own, and at the end they share what is left.
+ */
+final class Pass {
+  private final ColumnPlan plan;
+  private final RowRules rules;
+  private final OnError onError;
+  private final FirstErrors errors;
+  private final Progress progress;
+  private final Crew crew;
+  private final Iterator<FileRun> unopened;
+  private final Deque<FileRun> opened = new ArrayDeque<>();
+
+  Pass(
+      List<FileRun> files,
+      ColumnPlan plan,
+      RowRules rules,
+      OnError onError,
+      FirstErrors errors,
+      Progress progress,
+      Crew crew) {
+    this.plan = plan;
+    this.rules = rules;
+    this.onError = onError;
+    this.errors = errors;
+    this.progress = progress;
+    this.crew = crew;
+    this.unopened = files.iterator();
+  }
+
+  /** Without a writer, it only checks. Under abort, the first error stops the crew. */
+  void run(@Nullable TableWriter writer) throws IOException {
+    crew.run(thread -> work(writer == null ? null : writer.lane(thread)));
+    if (writer != null && !crew.isStopped()) {
+      crew.run(thread -> writer.lane(thread).writeWaiting(crew::check));
+    }
+  }
+
+  private void work(TableWriter.@Nullable Lane lane) throws IOException {
+    Batch batch = plan.request().newBatch();
+    for (FileRun file = next(); file != null; file = next()) {
+      while (!file.isExhausted()) {
+        crew.check();
+        readPiece(file, batch, lane);
+      }
+    }
+    crew.check();
+    if (lane != null) {
+      lane.flush();
+    }
+  }
+
+  private synchronized @Nullable FileRun next() {
+    opened.removeIf(FileRun::isExhausted);
+    FileRun file = unopened.hasNext() ? unopened.next() : opened.poll();
+    if (file != null) {
+      opened.add(file);
+    }
+    return file;
+  }
+
+  private void readPiece(FileRun file, Batch batch, TableWriter.@Nullable Lane lane) {
+    try {
+      Piece piece = file.take();
+      if (piece != null) {
+        piece.read(batch, () -> consume(file, batch, lane));
+      }
+    } catch (BadFileException e) {
+      batch.clear();
+      file.abandon(e.toError());
+      report(file, List.of(e.toError()));
+    } catch (IOException | UncheckedIOException | NotFoundException e) {
+      throw Loader.storageFailure("read " + file.file().name(), e);
+    } finally {
+      file.giveBack();
+    }
+  }
+
+  private void consume(FileRun file, Batch read, TableWriter.@Nullable Lane lane) {
+    Batch batch = plan.toTable(read, file.file());
+    rules.check(batch);
+    List<RowError> found = batch.rejectedCount() == 0 ? List.of() : batch.errors();
+    boolean wanted = file.count(batch, found, onError != OnError.CONTINUE);
+    progress.records.add(batch.size());
+    if (!found.isEmpty()) {
+      report(file, found);
+    }
+    crew.check();
+    if (wanted && lane != null) {
+      try {
+        lane.write(batch);
+      } catch (IOException | UncheckedIOException e) {
+        throw Loader.storageFailure("write the table's files", e);
+      }
+    }
+    read.clear();
+  }
+
+  private void report(FileRun file, List<RowError> found) {
+    errors.add(file, found);
+    if (onError == OnError.ABORT) {
+      crew.stop();
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.skep.copy.write;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A growing array of bytes, with numbers in Parquet's byte order. */
+final class ByteSink {
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private byte[] bytes = new byte[64];
+  private int size;
+
+  byte[] array() {
+    return bytes;
+  }
+
+  int size() {
+    return size;
+  }
+
+  void clear() {
+    size = 0;
+  }
+
+  void addByte(int value) {
+    int at = extend(1);
+    bytes[at] = (byte) value;
+  }
+
+  void addInt(int value) {
+    setInt(extend(Integer.BYTES), value);
+  }
+
+  void setInt(int at, int value) {
+    INTS.set(bytes, at, value);
+  }
+
+  void addLong(long value) {
+    int at = extend(Long.BYTES);
+    LONGS.set(bytes, at, value);
+  }
+
+  /** Seven bits to a byte, lowest first. */
+  void addVarying(long value) {
+    long rest = value;
+    while ((rest & ~0x7fL) != 0) {
+      addByte((int) rest | 0x80);
+      rest >>>= 7;
+    }
+    addByte((int) rest);
+  }
+
+  void add(byte[] source, int from, int to) {
+    int at = extend(to - from);
+    System.arraycopy(source, from, bytes, at, to - from);
+  }
+
+  /** Adds bytes for the caller to fill, and returns where they start. Eight more may be touched. */
+  int extend(int count) {
+    int at = size;
+    size = Math.addExact(at, count);
+    if (size > bytes.length - Long.BYTES) {
+      bytes = Arrays.copyOf(bytes, Math.addExact(size, size / 2 + Long.BYTES));
+    }
+    return at;
+  }
+}

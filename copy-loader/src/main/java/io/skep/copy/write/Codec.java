@@ -1,0 +1,79 @@
+package io.skep.copy.write;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import io.airlift.compress.Compressor;
+import io.airlift.compress.lz4.Lz4Compressor;
+import io.airlift.compress.snappy.SnappyCompressor;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.zip.GZIPOutputStream;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+
+/** Compresses one thread's pages, as the table's properties ask. */
+final class Codec implements AutoCloseable {
+  private final CompressionCodecName name;
+  private final ZstdCompressCtx zstd = new ZstdCompressCtx();
+  private final ByteSink page = new ByteSink();
+  private final ByteSink packed = new ByteSink();
+
+  Codec(WriteSettings settings) {
+    this.name = settings.codec();
+    zstd.setLevel(settings.compressionLevel());
+  }
+
+  CompressionCodecName name() {
+    return name;
+  }
+
+  /** An empty buffer to build a page in, valid until the next call. */
+  ByteSink newPage() {
+    page.clear();
+    return page;
+  }
+
+  byte[] compress(ByteSink plain) {
+    int size = plain.size();
+    return switch (name) {
+      case ZSTD -> {
+        byte[] out = room((int) Zstd.compressBound(size));
+        yield Arrays.copyOf(
+            out, zstd.compressByteArray(out, 0, out.length, plain.array(), 0, size));
+      }
+      case SNAPPY -> compress(new SnappyCompressor(), plain);
+      case LZ4_RAW -> compress(new Lz4Compressor(), plain);
+      case GZIP -> gzip(plain);
+      default -> Arrays.copyOf(plain.array(), size);
+    };
+  }
+
+  @Override
+  public void close() {
+    zstd.close();
+  }
+
+  private byte[] compress(Compressor compressor, ByteSink plain) {
+    byte[] out = room(compressor.maxCompressedLength(plain.size()));
+    return Arrays.copyOf(
+        out, compressor.compress(plain.array(), 0, plain.size(), out, 0, out.length));
+  }
+
+  private byte[] room(int size) {
+    packed.clear();
+    packed.extend(size);
+    return packed.array();
+  }
+
+  private static byte[] gzip(ByteSink plain) {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed, 1 << 16)) {
+      out.write(plain.array(), 0, plain.size());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return packed.toByteArray();
+  }
+}

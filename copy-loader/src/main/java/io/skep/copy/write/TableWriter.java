@@ -1,0 +1,197 @@
+package io.skep.copy.write;
+
+import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.Vector;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a load's rows, from several threads that each have a {@link Lane}. The first partitions
+ * that appear are written as their rows come. The rest wait on disk, for {@link Lane#writeWaiting}.
+ */
+public final class TableWriter implements Closeable {
+  private static final int DIRECT_PARTITIONS = 2;
+
+  private final WriteSettings settings;
+  private final LoadOutput output;
+  private final Partitioner partitioner;
+  private final long laneMemory;
+  private final List<Lane> lanes;
+  private final Queue<DataFile> written = new ConcurrentLinkedQueue<>();
+  private @Nullable Iterator<Integer> waiting;
+
+  public TableWriter(
+      WriteSettings settings, LoadOutput output, int threads, long memory, Path scratch) {
+    this.settings = settings;
+    this.output = output;
+    this.partitioner = new Partitioner(settings.spec());
+    this.laneMemory = memory / threads;
+    this.lanes = Stream.generate(() -> new Lane(scratch)).limit(threads).toList();
+  }
+
+  public Lane lane(int thread) {
+    return lanes.get(thread);
+  }
+
+  public List<DataFile> dataFiles() {
+    return List.copyOf(written);
+  }
+
+  /** Files that were not finished stay as they are, for the output to remove. */
+  @Override
+  public void close() {
+    for (Lane lane : lanes) {
+      lane.open.values().forEach(IOUtils::closeQuietly);
+      IOUtils.closeQuietly(lane.spill);
+      lane.codec.close();
+    }
+  }
+
+  private synchronized OptionalInt nextWaiting() {
+    if (waiting == null) {
+      waiting =
+          lanes.stream()
+              .flatMap(lane -> lane.spill.partitions().stream())
+              .distinct()
+              .sorted()
+              .toList()
+              .iterator();
+    }
+    return waiting.hasNext() ? OptionalInt.of(waiting.next()) : OptionalInt.empty();
+  }
+
+  /** One thread's share. */
+  public final class Lane {
+    private final Codec codec = new Codec(settings);
+    private final Map<Integer, DataFileWriter> open = new HashMap<>();
+    private final Batch gathered =
+        new Batch(
+            settings.schema().columns().stream().map(column -> new Vector(column.type())).toList());
+    private final Spill spill;
+
+    private Lane(Path scratch) {
+      this.spill = new Spill(scratch, laneMemory / 2);
+    }
+
+    /** Takes the rows that are not rejected. The batch has the table's columns. */
+    public void write(Batch batch) throws IOException {
+      List<Vector> columns = batch.columns();
+      if (partitioner.isTrivial() && batch.rejectedCount() == 0) {
+        write(0, columns, batch.size(), laneMemory);
+        return;
+      }
+      int[] partitions = partitioner.assign(batch);
+      long memory = partitioner.isTrivial() ? laneMemory : laneMemory / 2 / DIRECT_PARTITIONS;
+      for (int direct = 0; direct < DIRECT_PARTITIONS; direct++) {
+        int wanted = direct;
+        int[] rows =
+            IntStream.range(0, batch.size()).filter(row -> partitions[row] == wanted).toArray();
+        write(
+            direct,
+            rows.length == batch.size() ? columns : gather(columns, rows),
+            rows.length,
+            memory);
+      }
+      for (int row = 0; row < batch.size(); row++) {
+        if (partitions[row] >= DIRECT_PARTITIONS) {
+          spill.add(partitions[row], columns, row);
+        }
+      }
+    }
+
+    /** Ends the input. */
+    public void flush() throws IOException {
+      spill.flush();
+      finishFiles();
+    }
+
+    /** Once every lane is flushed, writes partitions until none waits. The check may throw. */
+    public void writeWaiting(Runnable check) throws IOException {
+      gathered.clear();
+      for (OptionalInt next = nextWaiting(); next.isPresent(); next = nextWaiting()) {
+        int partition = next.getAsInt();
+        for (Lane lane : lanes) {
+          lane.spill.read(
+              partition,
+              segment -> {
+                check.run();
+                restore(partition, segment);
+              });
+        }
+        writeGathered(partition);
+        finishFiles();
+      }
+    }
+
+    private void restore(int partition, ByteBuffer segment) throws IOException {
+      List<Vector> columns = gathered.columns();
+      while (segment.hasRemaining()) {
+        for (int i = 0; i < columns.size(); i++) {
+          RowCodec.read(segment, columns.get(i));
+        }
+        if (gathered.addRow(0) + 1 == gathered.capacity()) {
+          writeGathered(partition);
+        }
+      }
+      if (gathered.isFull()) {
+        writeGathered(partition);
+      }
+    }
+
+    private void writeGathered(int partition) throws IOException {
+      write(partition, gathered.columns(), gathered.size(), laneMemory);
+      gathered.clear();
+    }
+
+    private List<Vector> gather(List<Vector> columns, int[] rows) {
+      gathered.clear();
+      for (int i = 0; i < columns.size(); i++) {
+        for (int row : rows) {
+          gathered.column(i).addFrom(columns.get(i), row);
+        }
+      }
+      return gathered.columns();
+    }
+
+    private void write(int partition, List<Vector> columns, int rows, long memory)
+        throws IOException {
+      if (rows == 0) {
+        return;
+      }
+      DataFileWriter file = open.get(partition);
+      if (file == null) {
+        StructLike values = partitioner.partition(partition);
+        file =
+            new DataFileWriter(
+                output.newDataFile(settings.spec(), values), values, settings, codec, memory);
+        open.put(partition, file);
+      }
+      if (file.write(columns, rows)) {
+        written.add(file.finish());
+        open.remove(partition);
+      }
+    }
+
+    private void finishFiles() throws IOException {
+      for (DataFileWriter file : open.values()) {
+        written.add(file.finish());
+      }
+      open.clear();
+    }
+  }
+}

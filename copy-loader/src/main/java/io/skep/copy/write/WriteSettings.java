@@ -1,0 +1,77 @@
+package io.skep.copy.write;
+
+import static org.apache.iceberg.TableProperties.PARQUET_COMPRESSION;
+import static org.apache.iceberg.TableProperties.PARQUET_COMPRESSION_LEVEL;
+import static org.apache.iceberg.TableProperties.PARQUET_DICT_SIZE_BYTES;
+import static org.apache.iceberg.TableProperties.PARQUET_DICT_SIZE_BYTES_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_ROW_LIMIT;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_ROW_LIMIT_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_SIZE_BYTES;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_SIZE_BYTES_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES;
+import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT;
+import static org.apache.iceberg.TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
+import static org.apache.iceberg.TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT;
+
+import io.skep.core.model.Failure;
+import java.util.Locale;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.MessageType;
+
+/** How a table wants its data files written. */
+public record WriteSettings(
+    Schema schema,
+    MessageType parquetSchema,
+    PartitionSpec spec,
+    MetricsConfig metrics,
+    CompressionCodecName codec,
+    int compressionLevel,
+    long pageBytes,
+    long pageRows,
+    long dictionaryBytes,
+    long rowGroupBytes,
+    long fileBytes) {
+  private static final int ZSTD_DEFAULT_LEVEL = 3;
+
+  public static WriteSettings of(TableMetadata table) {
+    return new WriteSettings(
+        table.schema(),
+        ParquetSchemaUtil.convert(table.schema(), "table"),
+        table.spec(),
+        MetricsConfig.from(table.properties(), table.schema(), table.sortOrder()),
+        codec(table.property(PARQUET_COMPRESSION, "zstd")),
+        (int) number(table, PARQUET_COMPRESSION_LEVEL, ZSTD_DEFAULT_LEVEL),
+        number(table, PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT),
+        number(table, PARQUET_PAGE_ROW_LIMIT, PARQUET_PAGE_ROW_LIMIT_DEFAULT),
+        number(table, PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT),
+        number(table, PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT),
+        number(table, WRITE_TARGET_FILE_SIZE_BYTES, WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT));
+  }
+
+  private static CompressionCodecName codec(String name) {
+    return switch (name.toLowerCase(Locale.ROOT)) {
+      case "zstd" -> CompressionCodecName.ZSTD;
+      case "snappy" -> CompressionCodecName.SNAPPY;
+      case "gzip" -> CompressionCodecName.GZIP;
+      case "lz4", "lz4_raw" -> CompressionCodecName.LZ4_RAW;
+      case "uncompressed", "none" -> CompressionCodecName.UNCOMPRESSED;
+      default ->
+          throw Failure.REFUSED.because(
+              "The table's %s is %s. Skep writes zstd, snappy, gzip, lz4 or uncompressed",
+              PARQUET_COMPRESSION, name);
+    };
+  }
+
+  private static long number(TableMetadata table, String property, long otherwise) {
+    try {
+      return table.propertyAsLong(property, otherwise);
+    } catch (NumberFormatException e) {
+      throw Failure.REFUSED.because("The table's property %s is not a whole number", property);
+    }
+  }
+}
