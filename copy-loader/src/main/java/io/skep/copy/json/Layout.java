@@ -52,9 +52,12 @@ enum Layout {
     if (lines.size() == 1 && ADJACENT_RECORDS.matcher(lines.get(0)).find()) {
       return CONCATENATED;
     }
-    long continued = lines.stream().filter(line -> line.endsWith(",") || line.endsWith("[")).count();
-if (lines.size() > 2 && 2 * continued > lines.size()) { return CONCATENATED; }
-long opened = lines.stream().filter(line -> line.startsWith("{")).count();
+    long continued =
+        lines.stream().filter(line -> line.endsWith(",") || line.endsWith("[")).count();
+    if (lines.size() > 2 && 2 * continued > lines.size()) {
+      return CONCATENATED;
+    }
+    long opened = lines.stream().filter(line -> line.startsWith("{")).count();
     long whole = lines.stream().filter(line -> line.startsWith("{") && line.endsWith("}")).count();
     return opened == lines.size() || 2 * whole >= lines.size() ? LINES : CONCATENATED;
   }

@@ -104,10 +104,14 @@ final class Splitter {
     }
     JsonCursor json = new JsonCursor(buffer, 0, size);
     json.restart(0, line);
-    long recordLine = line; BadFileException fault;
+    long recordLine = line;
+    BadFileException fault;
     try {
       while (true) {
-        json.take(','); json.peek(); recordLine = json.line(); json.skipValue();
+        json.take(',');
+        json.peek();
+        recordLine = json.line();
+        json.skipValue();
         int end = json.position();
         if (json.peek() == JsonCursor.END || (known == Layout.LINES && json.peek() != '{')) {
           throw json.expected("a record");

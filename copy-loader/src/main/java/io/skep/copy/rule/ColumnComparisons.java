@@ -8,6 +8,7 @@ import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.IntPredicate;
@@ -78,7 +79,7 @@ final class ColumnComparisons {
       return type.kind() == Kind.DATE
           ? null
           : BigDecimal.valueOf(moment.toEpochSecond(ZoneOffset.UTC))
-              .add(BigDecimal.valueOf(moment.getNano(), NANO_DIGITS))
+              .add(BigDecimal.valueOf(moment.get(ChronoField.NANO_OF_SECOND), NANO_DIGITS))
               .movePointRight(
                   stored.typeId() == Type.TypeID.TIMESTAMP ? MICRO_DIGITS : NANO_DIGITS);
     }
@@ -112,7 +113,7 @@ final class ColumnComparisons {
           Vector one = row.column(first);
           Vector other = row.column(second);
           int at = row.index();
-          return one.isNull(at) || other.isNull(at)
+          return (one.isNull(at) || other.isNull(at))
               ? null
               : holds.test(Long.compare(one.getLong(at), other.getLong(at)));
         });

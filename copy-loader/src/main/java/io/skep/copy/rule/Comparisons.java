@@ -66,8 +66,8 @@ final class Comparisons {
         row -> {
           Object one = first.at(row);
           Object other = second.at(row);
-          return one == null || other == null
-              ? one == null && other == null
+          return (one == null || other == null)
+              ? (one == null && other == null)
               : order.compare(one, other) == 0;
         });
   }

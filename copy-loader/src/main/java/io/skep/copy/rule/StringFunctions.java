@@ -151,7 +151,7 @@ final class StringFunctions {
     if (old.isEmpty()) {
       return text;
     }
-    long count = (text.length() - text.replace(old, "").length()) / old.length();
+    int count = (text.length() - text.replace(old, "").length()) / old.length();
     checkLength(text.length() + (double) count * (arguments.string(2).length() - old.length()));
     return text.replace(old, arguments.string(2));
   }
