@@ -67,10 +67,11 @@ public final class Replica implements AutoCloseable {
 
   /** On a new database that holds the database {@code sales}. */
   public static Replica start(Path warehouse) {
-    Replica replica =
-        new Replica(
-            TestPostgres.migratedDatabase(),
-            Settings.DEFAULTS.with(Setting.WAREHOUSE, "file:" + warehouse));
+    return start(Settings.DEFAULTS.with(Setting.WAREHOUSE, "file:" + warehouse));
+  }
+
+  public static Replica start(Settings settings) {
+    Replica replica = new Replica(TestPostgres.migratedDatabase(), settings);
     replica.createDatabase("sales");
     return replica;
   }

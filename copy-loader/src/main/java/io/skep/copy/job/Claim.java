@@ -1,0 +1,32 @@
+package io.skep.copy.job;
+
+import io.skep.core.model.Caller;
+import io.skep.core.model.TableKey;
+import io.skep.core.sql.SqlFragment;
+import java.util.UUID;
+
+/**
+ * The right to run a load, for as long as its row is RUNNING under this attempt's number.
+ *
+ * @param table its name when the load was submitted
+ */
+record Claim(
+    UUID load,
+    int attempt,
+    int lostAttempts,
+    long tableId,
+    TableKey table,
+    String statement,
+    Caller caller) {
+  static final String HOLDS = "id = ?::uuid AND attempt = ? AND state = 'RUNNING'";
+
+  /** The parameters of {@link #HOLDS}, a condition on {@code skep.loads}. */
+  SqlFragment holds() {
+    return new SqlFragment(HOLDS, query -> query.bind(load.toString()).bind(attempt));
+  }
+
+  /** Unique among all attempts, and fit for a file's name. */
+  String name() {
+    return load + "-" + attempt;
+  }
+}

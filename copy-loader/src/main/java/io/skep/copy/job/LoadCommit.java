@@ -1,0 +1,179 @@
+package io.skep.copy.job;
+
+import io.skep.copy.run.FileOutcome;
+import io.skep.copy.run.LoadResult;
+import io.skep.core.model.Failure;
+import io.skep.core.sql.Transaction;
+import io.skep.iceberg.CommitRider;
+import io.skep.iceberg.StoredTableOperations;
+import io.skep.iceberg.TableLock;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes what a load wrote: its snapshot, history, errors and result, in one transaction. */
+final class LoadCommit {
+  static final String LOAD_ID_PROPERTY = "skep.load-id";
+
+  /** Each is a series of Iceberg's own retries. Only writers that take no lock can fail one. */
+  private static final int SERIES = 5;
+
+  private final Target target;
+  private final Attempt attempt;
+  private final Plan plan;
+  private final LoadResult result;
+
+  LoadCommit(Target target, Attempt attempt, Plan plan, LoadResult result) {
+    this.target = target;
+    this.attempt = attempt;
+    this.plan = plan;
+    this.result = result;
+  }
+
+  /** Throws OvertakenException if the load must start over, and nothing was committed. */
+  void run() {
+    if (result.dataFiles().isEmpty()) {
+      target.subjects().postgres().execute(this::commitWithoutSnapshot);
+      return;
+    }
+    for (int series = 1; ; series++) {
+      try {
+        append();
+        return;
+      } catch (CommitFailedException e) {
+        if (series == SERIES) {
+          throw Failure.UNAVAILABLE.because(
+              "The load kept colliding with other writers, and nothing was loaded. %s",
+              e.getMessage());
+        }
+      }
+    }
+  }
+
+  @SuppressWarnings("try") // The lock is only held.
+  private void append() {
+    StoredTableOperations table = target.open(this::prepare);
+    try (TableLock lock = table.lock(attempt::check)) {
+      requireFit(table.current());
+      ExecutorService here = callingThread();
+      AppendFiles append =
+          new BaseTable(table, target.claim().table().toString(), report -> {})
+              .newAppend()
+              .scanManifestsWith(here)
+              .writeManifestsWith(here, 1)
+              .set(LOAD_ID_PROPERTY, target.claim().load().toString());
+      result.dataFiles().forEach(append::appendFile);
+      append.commit();
+    }
+  }
+
+  private Consumer<Transaction> prepare(TableMetadata base, TableMetadata next, String pointer) {
+    requireFit(base);
+    Lineage.Finding lineage = target.lineage().find(base, plan.lineage());
+    Snapshot snapshot = next.currentSnapshot();
+    List<String> published = new ArrayList<>(List.of(pointer, snapshot.manifestListLocation()));
+    snapshot.allManifests(target.io()).forEach(manifest -> published.add(manifest.path()));
+    result.dataFiles().forEach(file -> published.add(file.location()));
+    return transaction -> {
+      target.lineage().record(transaction, lineage);
+      requireUnchanged(transaction);
+      requireNoRival(transaction, base);
+      Outputs.keep(transaction, target.claim(), published);
+      Outputs.add(transaction, target.claim(), retiredMetadata(base, next));
+      finish(transaction, snapshot.snapshotId());
+      long commit =
+          target.lineage().add(transaction, target.claim().load(), next, snapshot, lineage.head());
+      target.history().add(transaction, commit, result.files());
+    };
+  }
+
+  private void commitWithoutSnapshot(Transaction transaction) {
+    if (plan.dryRun() || result.files().isEmpty()) {
+      finish(transaction, null);
+      return;
+    }
+    target.open(CommitRider.NONE).lockRow(transaction);
+    finish(transaction, null);
+    long commit =
+        target.lineage().add(transaction, target.claim().load(), plan.table(), null, null);
+    target.history().add(transaction, commit, result.files());
+  }
+
+  private void finish(Transaction transaction, @Nullable Long snapshotId) {
+    if (!LoadQueue.succeed(transaction, attempt, plan.result(result, snapshotId))) {
+      throw new CancellationException();
+    }
+    LoadReports.addErrors(transaction, target.claim().load(), result.errors());
+  }
+
+  private void requireFit(TableMetadata version) {
+    if (!plan.fits(version)) {
+      throw new OvertakenException(Set.of());
+    }
+  }
+
+  /** The rows passed the planned constraints, and the skipped files were thought to be in. */
+  private void requireUnchanged(Transaction transaction) {
+    long tableId = target.claim().tableId();
+    if (!target.subjects().constraints().of(transaction, tableId).equals(plan.constraints())
+        || !(plan.loadedBefore().isEmpty()
+            || target.lineage().stillStands(transaction, plan.lineage()))) {
+      throw new OvertakenException(Set.of());
+    }
+  }
+
+  private void requireNoRival(Transaction transaction, TableMetadata base) {
+    if (plan.force()) {
+      return;
+    }
+    Map<String, List<FileHistory.Version>> history =
+        target.history().of(transaction, base, plan.toRead());
+    Set<String> lost = new HashSet<>();
+    for (FileOutcome outcome : result.files()) {
+      String uri = outcome.file().uri();
+      if (history.getOrDefault(uri, List.of()).stream()
+          .anyMatch(version -> version.hash().equals(outcome.hash()))) {
+        lost.add(uri);
+      }
+    }
+    if (!lost.isEmpty()) {
+      throw new OvertakenException(lost);
+    }
+  }
+
+  /** The metadata files that the table wants deleted after this commit. */
+  private static Set<String> retiredMetadata(TableMetadata base, TableMetadata next) {
+    if (!next.propertyAsBoolean(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, false)) {
+      return Set.of();
+    }
+    return base.previousFiles().stream()
+        .filter(entry -> !next.previousFiles().contains(entry))
+        .map(TableMetadata.MetadataLogEntry::file)
+        .collect(Collectors.toSet());
+  }
+
+  /** Iceberg polls its shared pool for results, and stops it as soon as the JVM begins to exit. */
+  private static ExecutorService callingThread() {
+    ExecutorService rejecting =
+        new ThreadPoolExecutor(
+            0, 1, 0, TimeUnit.SECONDS, new SynchronousQueue<>(), (task, pool) -> task.run());
+    rejecting.shutdown();
+    return rejecting;
+  }
+}

@@ -1,0 +1,148 @@
+package io.skep.copy.job;
+
+import static java.util.stream.Collectors.partitioningBy;
+
+import io.skep.copy.run.LoadResult;
+import io.skep.copy.run.Loader;
+import io.skep.copy.run.Resources;
+import io.skep.copy.source.SourceFile;
+import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.Option;
+import io.skep.core.model.Failure;
+import io.skep.core.sql.Postgres;
+import io.skep.iceberg.CommitRider;
+import io.skep.iceberg.StoredTableOperations;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
+import org.apache.iceberg.TableMetadata;
+
+/** Plans, writes and commits a load, and does so again if the table has moved on meanwhile. */
+final class LoadRun {
+  private static final int MAX_TABLE_CHANGES = 5;
+  private static final int MAX_LOOKS = 50;
+
+  private final Target target;
+  private final Attempt attempt;
+  private final CopyStatement statement;
+  private final List<SourceFile> files;
+  private final Resources resources;
+  private final Postgres postgres;
+  private final Set<String> lostToRivals = new HashSet<>();
+
+  LoadRun(
+      Target target,
+      Attempt attempt,
+      CopyStatement statement,
+      List<SourceFile> files,
+      Resources resources) {
+    this.target = target;
+    this.attempt = attempt;
+    this.statement = statement;
+    this.files = files;
+    this.resources = resources;
+    this.postgres = target.subjects().postgres();
+  }
+
+  /** Returns once the load has succeeded. */
+  void run() {
+    // Rivals need no bound: each takes a file away.
+    for (int changes = 0; changes < MAX_TABLE_CHANGES; ) {
+      StoredTableOperations table = target.open(CommitRider.NONE);
+      Plan plan = plan(table);
+      DataFiles output = new DataFiles(target.io(), target.files(), table.locationProvider());
+      LoadResult result = read(plan, output);
+      output.checkGiven(result.dataFiles());
+      try {
+        new LoadCommit(target, attempt, plan, result).run();
+        return;
+      } catch (OvertakenException e) {
+        output.discardAll();
+        if (!lostToRivals.addAll(e.lostFiles())) {
+          lostToRivals.clear();
+          changes++;
+        }
+      }
+    }
+    throw keptChanging();
+  }
+
+  private LoadResult read(Plan plan, DataFiles output) {
+    attempt.check();
+    attempt.expect(plan.toRead());
+    if (plan.toRead().isEmpty()) {
+      return new LoadResult(List.of(), List.of(), List.of(), List.of());
+    }
+    return new Loader(statement, plan.table(), plan.constraints(), target.claim().caller())
+        .run(plan.toRead(), plan.dryRun() ? null : output, attempt.progress(), resources);
+  }
+
+  private Plan plan(StoredTableOperations table) {
+    Lineage.Finding lineage = settleLineage(table);
+    TableMetadata metadata = table.current();
+    SQLAllTableConstraints constraints =
+        postgres.autocommit(
+            transaction ->
+                target.subjects().constraints().of(transaction, target.claim().tableId()));
+    boolean force = statement.options().flag(Option.FORCE);
+    boolean dryRun = statement.options().flag(Option.VALIDATE);
+    Set<String> known = force ? Set.of() : loadedBefore(metadata);
+    Map<Boolean, List<SourceFile>> byLoaded =
+        files.stream()
+            .collect(
+                partitioningBy(
+                    file -> known.contains(file.uri()) || lostToRivals.contains(file.uri())));
+    return new Plan(
+        metadata,
+        constraints,
+        lineage,
+        byLoaded.getOrDefault(false, List.of()),
+        byLoaded.getOrDefault(true, List.of()),
+        force,
+        dryRun);
+  }
+
+  /** Brings the record of which loads stand up to date with a fresh version of the table. */
+  private Lineage.Finding settleLineage(StoredTableOperations table) {
+    Lineage lineage = target.lineage();
+    Lineage.Finding last = null;
+    for (int look = 0; look < MAX_LOOKS; look++) {
+      TableMetadata metadata = table.refresh();
+      Lineage.Finding finding = lineage.find(metadata, last);
+      if (postgres.autocommit(transaction -> lineage.isRecorded(transaction, finding))
+          || postgres.write(
+              transaction -> {
+                boolean current = table.isAt(transaction, metadata);
+                if (current) {
+                  lineage.record(transaction, finding);
+                }
+                return current;
+              })) {
+        return finding;
+      }
+      last = finding;
+    }
+    throw keptChanging();
+  }
+
+  private Set<String> loadedBefore(TableMetadata table) {
+    FileHistory history = target.history();
+    LoadedFiles loaded =
+        LoadedFiles.among(
+            files,
+            postgres.autocommit(transaction -> history.of(transaction, table, files)),
+            attempt,
+            resources.threads());
+    if (!loaded.uploadedAgain().isEmpty()) {
+      postgres.execute(transaction -> history.restamp(transaction, loaded.uploadedAgain()));
+    }
+    return loaded.uris();
+  }
+
+  private RuntimeException keptChanging() {
+    return Failure.UNAVAILABLE.because(
+        "%s kept changing under the load, and nothing was loaded", target.claim().table());
+  }
+}

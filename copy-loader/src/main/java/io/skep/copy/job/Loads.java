@@ -1,0 +1,155 @@
+package io.skep.copy.job;
+
+import io.skep.copy.run.Loader;
+import io.skep.copy.source.Sources;
+import io.skep.copy.statement.CopyParser;
+import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.Option;
+import io.skep.core.Housekeeping;
+import io.skep.core.Metastore;
+import io.skep.core.ddl.Subjects;
+import io.skep.core.model.Caller;
+import io.skep.core.model.Setting;
+import io.skep.core.sql.Postgres;
+import io.skep.core.sql.RowLock;
+import io.skep.core.table.StoredTable;
+import io.skep.iceberg.CommitRider;
+import io.skep.iceberg.StoredTableOperations;
+import io.skep.iceberg.WarehouseFileIo;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * COPY INTO as one replica offers it. A load is a row in PostgreSQL, so any replica may run, report
+ * or cancel it. An id that no load has is NOT_FOUND.
+ */
+public final class Loads implements AutoCloseable {
+  private static final Duration PROGRESS_PERIOD = Duration.ofMillis(500);
+  private static final Duration STATUS_POLL = Duration.ofMillis(250);
+  private static final int BEATS_PER_LEASE = 4;
+
+  private final Subjects subjects;
+  private final Postgres postgres;
+  private final Sources sources;
+  private final Scratch scratch;
+  private final Runner runner;
+  private final Workers workers;
+  private final Housekeeping chores = new Housekeeping();
+
+  /** Apart from the chores, which may wait on storage for longer than a lease. */
+  private final Housekeeping heart = new Housekeeping();
+
+  /** The caller closes the metastore and the sources, after this. */
+  public Loads(Metastore metastore, Sources sources, Path scratch) {
+    this.subjects = metastore.subjects();
+    this.postgres = subjects.postgres();
+    this.sources = sources;
+    this.scratch = new Scratch(scratch);
+    this.runner = new Runner(subjects, sources, this.scratch);
+    this.workers = new Workers(postgres, lease(), runner);
+  }
+
+  /** Starts the workers and the housekeeping. */
+  public void start() {
+    heart.every(
+        Collections.min(List.of(PROGRESS_PERIOD, lease().dividedBy(BEATS_PER_LEASE).plusMillis(1))),
+        "renew the leases of loads",
+        workers::beat);
+    chores.every(Duration.ofSeconds(3), "clear up after loads", this::clearUp);
+    chores.every(Duration.ofMinutes(10), "expire loads", this::expire);
+    workers.start(subjects.settings().number(Setting.LOAD_CONCURRENCY));
+  }
+
+  /** Queues the statement, unless it, its table or its source already shows a fault. */
+  public UUID submit(Caller caller, String sql) {
+    CopyStatement statement = CopyParser.parse(sql);
+    StoredTable table =
+        postgres.autocommit(
+            transaction -> subjects.tables().require(transaction, statement.table(), RowLock.NONE));
+    check(caller, statement, table);
+    UUID id = UUID.randomUUID();
+    runner.offer(id, sources.list(caller, statement));
+    boolean dryRun = statement.options().flag(Option.VALIDATE);
+    postgres.execute(transaction -> LoadQueue.add(transaction, id, caller, table, sql, dryRun));
+    workers.wake();
+    return id;
+  }
+
+  /** Returns when the load has finished, the time is up, or this replica stops. */
+  public LoadStatus await(UUID id, Duration longest) {
+    long started = System.nanoTime();
+    while (true) {
+      long seen = workers.attemptEnded().count();
+      LoadStatus status = status(id);
+      Duration left = longest.minusNanos(System.nanoTime() - started);
+      // A worker here is given the time to delete what it did not commit.
+      if ((status.finished() && !workers.isRunning(id))
+          || left.isNegative()
+          || workers.isClosed()
+          || !workers.attemptEnded().await(seen, Collections.min(List.of(left, STATUS_POLL)))) {
+        return status;
+      }
+    }
+  }
+
+  public LoadStatus status(UUID id) {
+    return postgres.autocommit(transaction -> LoadReports.status(transaction, id));
+  }
+
+  /** If the answer is CANCELLED, the load commits nothing. One that has finished stays as it is. */
+  public LoadStatus cancel(UUID id) {
+    postgres.execute(transaction -> LoadQueue.cancel(transaction, id));
+    workers.stop(id);
+    return status(id);
+  }
+
+  /** The rejected records of a finished load, or the error that aborted it. */
+  public List<LoadError> errors(UUID id) {
+    return postgres.snapshot(
+        transaction -> LoadReports.errors(transaction, LoadReports.status(transaction, id).id()));
+  }
+
+  /** Hands the running loads back to the queue. */
+  @Override
+  public void close() {
+    workers.close();
+    heart.close();
+    chores.close();
+  }
+
+  void clearUp() {
+    runner.forgetListings();
+    scratch.removeLeftovers(postgres);
+    new Outputs(subjects).sweep();
+  }
+
+  void expire() {
+    Duration retention = subjects.settings().duration(Setting.LOAD_RETENTION);
+    boolean more = true;
+    while (more) {
+      more = postgres.write(transaction -> LoadQueue.expire(transaction, retention));
+    }
+  }
+
+  private void check(Caller caller, CopyStatement statement, StoredTable table) {
+    StoredTableOperations operations =
+        new StoredTableOperations(
+            subjects,
+            caller,
+            table.id(),
+            table.key(),
+            new WarehouseFileIo(subjects.warehouse().files(caller), location -> {}),
+            CommitRider.NONE);
+    // Both are made only for what they refuse.
+    var unusedPlaces = operations.locationProvider();
+    var unusedLoader =
+        new Loader(statement, operations.current(), subjects.constraints().of(table.key()), caller);
+  }
+
+  private Duration lease() {
+    return subjects.settings().duration(Setting.LOAD_LEASE);
+  }
+}

@@ -1,0 +1,264 @@
+package io.skep.copy.job;
+
+import static io.skep.core.Replica.CALLER;
+import static io.skep.core.Replica.SALES;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skep.copy.source.Sources;
+import io.skep.core.Replica;
+import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
+import io.skep.core.model.SourceSettings;
+import io.skep.core.warehouse.TestDirectory;
+import io.skep.iceberg.IcebergTables;
+import io.skep.iceberg.NewTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.ReachableFileUtil;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.hadoop.HadoopFileIO;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives each test a metastore that loads from the source {@code in} into {@code sales.t}. */
+abstract class LoadTest {
+  static final String COPY = "COPY INTO sales.t FROM '@in' FILE_FORMAT 'csv'";
+  static final Schema SCHEMA =
+      new Schema(
+          optional(1, "id", Types.IntegerType.get()), optional(2, "name", Types.StringType.get()));
+
+  @TempDir Path temporary;
+  TestDirectory warehouse;
+  Replica metastore;
+  Sources sources;
+  Loads loads;
+  String tableName = "t";
+
+  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+  private long uploads;
+
+  TestDirectory newWarehouse() throws Exception {
+    return TestDirectory.local(Files.createDirectory(temporary.resolve("warehouse")));
+  }
+
+  @BeforeEach
+  void start() throws Exception {
+    warehouse = newWarehouse();
+    Path source = Files.createDirectory(temporary.resolve("in"));
+    Settings settings =
+        warehouse
+            .settings()
+            .with(Setting.DATA_DIR, temporary.toString())
+            .withSource("in", new SourceSettings("file:" + source));
+    metastore = own(Replica.start(settings));
+    sources = own(new Sources(settings));
+    loads = loadsOn(metastore);
+    loads.start();
+  }
+
+  @AfterEach
+  void stop() throws Exception {
+    while (!parts.isEmpty()) {
+      parts.pop().close();
+    }
+  }
+
+  <T extends AutoCloseable> T own(T part) {
+    parts.push(part);
+    return part;
+  }
+
+  /** Not yet started. */
+  Loads loadsOn(Replica replica) {
+    return own(new Loads(replica.metastore(), sources, temporary.resolve("scratch")));
+  }
+
+  Loads anotherReplica() {
+    Loads other = loadsOn(own(metastore.twin()));
+    other.start();
+    return other;
+  }
+
+  void createTable() {
+    createTable(PartitionSpec.unpartitioned(), Map.of());
+  }
+
+  void createTable(PartitionSpec spec, Map<String, String> properties) {
+    new IcebergTables(metastore.subjects())
+        .create(
+            CALLER,
+            new NewTable(
+                SALES.table("t"), SCHEMA, spec, null, properties, new SQLAllTableConstraints()));
+  }
+
+  /** Writes a CSV file with these ids, under a time of its own. */
+  void upload(String name, Object... ids) {
+    String rows = Arrays.stream(ids).map(id -> id + ",n" + id + "\n").collect(Collectors.joining());
+    try {
+      Path file = Files.writeString(temporary.resolve("in").resolve(name), "id,name\n" + rows);
+      Files.setLastModifiedTime(file, FileTime.fromMillis(++uploads * 1_000));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  LoadStatus finish(UUID id) {
+    return loads.await(id, Duration.ofMinutes(1));
+  }
+
+  LoadStatus run(String sql) {
+    return finish(loads.submit(CALLER, sql));
+  }
+
+  LoadStatus.Result copy(String sql) {
+    return succeeded(run(sql));
+  }
+
+  static LoadStatus.Result succeeded(LoadStatus status) {
+    assertThat(status.state()).as(status.toString()).isEqualTo(LoadStatus.State.SUCCEEDED);
+    return status.result();
+  }
+
+  /** Records, rejected records, files loaded and files skipped. */
+  static String counts(LoadStatus.Result result) {
+    return "%d %d %d %d"
+        .formatted(
+            result.records(),
+            result.rejectedRecords(),
+            result.filesLoaded(),
+            result.filesSkipped());
+  }
+
+  /** The way of an engine to the table, through Iceberg's own code for Hadoop. */
+  EngineOperations engine() {
+    Configuration configuration = new Configuration(warehouse.files().getConf());
+    configuration.set("fs.file.impl", RawLocalFileSystem.class.getName());
+    configuration.setBoolean("fs.file.impl.disable.cache", true);
+    return new EngineOperations(metastore, tableName, new HadoopFileIO(configuration));
+  }
+
+  Table table() {
+    return new BaseTable(engine(), tableName);
+  }
+
+  /** Appends one row as an engine would, to a table without partitions. */
+  void append(int id) {
+    Table table = table();
+    String location = table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");
+    try {
+      DataWriter<Record> writer =
+          Parquet.writeData(table.io().newOutputFile(location))
+              .forTable(table)
+              .createWriterFunc(GenericParquetWriter::create)
+              .build();
+      try (writer) {
+        writer.write(GenericRecord.create(table.schema()).copy("id", id));
+      }
+      table.newFastAppend().appendFile(writer.toDataFile()).commit();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  List<Integer> ids() {
+    List<Integer> ids = new ArrayList<>();
+    try (var rows = IcebergGenerics.read(table()).build()) {
+      rows.forEach(row -> ids.add(((Number) row.getField("id")).intValue()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return ids.stream().sorted().toList();
+  }
+
+  /** The warehouse holds exactly the files that the table's metadata leads to. */
+  void assertNoOrphans() {
+    assertThat(storedFiles()).containsExactlyInAnyOrderElementsOf(reachableFiles());
+  }
+
+  Set<String> storedFiles() {
+    Set<String> names = new HashSet<>();
+    try {
+      var files = warehouse.files().listFiles(warehouse.path("."), true);
+      while (files.hasNext()) {
+        names.add(files.next().getPath().getName());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return names;
+  }
+
+  /** Submits a load that writes its data files, and then waits for a lock that is already held. */
+  UUID submitBehindLock(Loads replica, String sql) {
+    String waiting = "SELECT count(*) FROM skep.locks";
+    int before = Integer.parseInt(metastore.sql(waiting));
+    UUID id = replica.submit(CALLER, sql);
+    until(() -> Integer.parseInt(metastore.sql(waiting)) > before);
+    return id;
+  }
+
+  void unlock(long id) {
+    metastore.subjects().locks().unlock(id);
+  }
+
+  /** The test's own time-out ends a wait that would never finish. */
+  static void until(BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
+      assertThat(Thread.currentThread().isInterrupted()).isFalse();
+      LockSupport.parkNanos(10_000_000);
+    }
+  }
+
+  private Set<String> reachableFiles() {
+    Table table = table();
+    Set<String> files = new HashSet<>(ReachableFileUtil.metadataFileLocations(table, false));
+    for (Snapshot snapshot : table.snapshots()) {
+      files.add(snapshot.manifestListLocation());
+      for (ManifestFile manifest : snapshot.allManifests(table.io())) {
+        files.add(manifest.path());
+        try (var entries = ManifestFiles.read(manifest, table.io(), table.specs())) {
+          entries.forEach(file -> files.add(file.location()));
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+    }
+    return files.stream()
+        .map(file -> file.substring(file.lastIndexOf('/') + 1))
+        .collect(Collectors.toSet());
+  }
+}
