@@ -1,0 +1,163 @@
+package io.skep.copy.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.Filler;
+import io.skep.copy.batch.Notes;
+import io.skep.copy.batch.Values;
+import io.skep.copy.format.BadFileException;
+import io.skep.copy.format.FormatReader;
+import io.skep.copy.format.Input;
+import io.skep.copy.format.ReadRequest;
+import io.skep.copy.statement.CopyOptions;
+import io.skep.copy.statement.Option;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CsvFuzzTest {
+  private static final List<String> PARTS =
+      List.of(
+          "a", "蜂", " ", "\"", "\"", ",", ",", "§", "~", "\\", "\n", "\r", "\r\n", "0123456789");
+
+  /** Files of several chunks, so that records of every shape meet a boundary. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6})
+  void whatIsWrittenIsReadOnItsLine(int seed) throws IOException {
+    Random random = new Random(seed);
+    String delimiter = seed % 2 == 0 ? "," : "§";
+    String terminator = List.of("\n", "\r\n", "~~").get(seed % 3);
+    String escape = seed > 3 ? "\\" : "\"";
+    StringBuilder file = new StringBuilder();
+    List<String> expected = new ArrayList<>();
+    for (long line = 1; file.length() < 1_500_000; line++) {
+      String first = "x" + text(random, 5);
+      String second = text(random, random.nextInt(500) == 0 ? 30_000 : 5) + "y";
+      expected.add(line + ":" + first + "|" + second);
+      file.append(write(first, escape))
+          .append(delimiter)
+          .append(write(second, escape))
+          .append(terminator);
+      line += (first + "|" + second).lines().count() - 1;
+    }
+    CopyOptions options =
+        headerless()
+            .with(Option.FIELD_DELIMITER, delimiter)
+            .with(Option.RECORD_DELIMITER, terminator)
+            .with(Option.ESCAPE_CHAR, escape);
+
+    assertThat(read(file.toString().getBytes(UTF_8), options)).isEqualTo(expected);
+  }
+
+  /** The chunker's shortcuts must find the same records as the tokenizer, however bad the text. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void garbageIsCutWhereOnePassWouldCutIt(int seed) throws IOException {
+    Random random = new Random(seed);
+    byte[] file =
+        (text(random, 2)
+                + random.ints(900_000, 0, PARTS.size()).mapToObj(PARTS::get).collect(joining()))
+            .getBytes(UTF_8);
+    CopyOptions options =
+        headerless()
+            .with(Option.TRIM_SPACE, String.valueOf(seed > 2))
+            .with(Option.ESCAPE_CHAR, seed % 2 == 0 ? "\\" : "\"");
+    Dialect dialect = new Dialect(",", options);
+    Chunker chunker =
+        new Chunker(new Chunk(new byte[0], 0, 1), false, new ByteArrayInputStream(file), dialect);
+    List<String> chunked = new ArrayList<>();
+
+    for (Chunk chunk = chunker.next(); chunk != null; chunk = chunker.next()) {
+      chunked.addAll(records(chunk, dialect));
+    }
+
+    assertThat(chunked).isEqualTo(records(new Chunk(file, file.length, 1).copy(), dialect));
+  }
+
+  @Test
+  void anyBytesAreReadOrRefused() throws IOException {
+    Random random = new Random(7);
+    int read = 0;
+    for (int i = 0; i < 5_000; i++) {
+      byte[] file = ("a,b\n" + text(random, 12)).getBytes(UTF_8);
+      file[random.nextInt(file.length)] = (byte) random.nextInt();
+      try {
+        assertThat(read(file, i % 2 == 0 ? CopyOptions.NONE : headerless()))
+            .allMatch(row -> row.indexOf('\uFFFD') < 0);
+        read++;
+      } catch (BadFileException e) {
+        assertThat(e.toError().reason()).isNotBlank();
+      }
+    }
+    assertThat(read).isBetween(2_000, 4_999);
+  }
+
+  /** Each good row as {@code line:a|b}. */
+  static List<String> read(byte[] file, CopyOptions options) throws IOException {
+    List<Input> inputs =
+        List.of(
+            new Input("a", "a", 0, Types.StringType.get(), Filler.NULL),
+            new Input("b", "b", 1, Types.StringType.get(), Filler.NULL));
+    ReadRequest request = new ReadRequest(inputs, false, options, new Notes());
+    Batch batch = request.newBatch();
+    List<String> rows = new ArrayList<>();
+    try (CsvReader reader = new CsvReader(new ByteArrayInputStream(file), request, false)) {
+      for (FormatReader.Piece piece = reader.next(); piece != null; piece = reader.next()) {
+        piece.read(batch, () -> drain(batch, rows));
+      }
+    }
+    return rows;
+  }
+
+  /** Rejecting a row is the only way to learn its line. */
+  private static void drain(Batch batch, List<String> rows) {
+    for (int row = 0; row < batch.size(); row++) {
+      batch.reject(
+          row, "", null, Values.get(batch.column(0), row) + "|" + Values.get(batch.column(1), row));
+    }
+    batch.errors().stream()
+        .filter(error -> "".equals(error.column()))
+        .forEach(error -> rows.add(error.line() + ":" + error.reason()));
+    batch.clear();
+  }
+
+  private static List<String> records(Chunk chunk, Dialect dialect) {
+    Tokenizer tokenizer = new Tokenizer(chunk, dialect);
+    List<String> records = new ArrayList<>();
+    while (tokenizer.hasNext()) {
+      records.add(tokenizer.nextAsText(50) + " " + tokenizer.recordLine() + tokenizer.fault());
+    }
+    return records;
+  }
+
+  private static CopyOptions headerless() {
+    return CopyOptions.NONE.with(Option.EXTRACT_HEADER, "false");
+  }
+
+  private static String text(Random random, int most) {
+    return random
+        .ints(random.nextInt(most), 0, PARTS.size())
+        .mapToObj(PARTS::get)
+        .collect(joining());
+  }
+
+  private static String write(String value, String escape) {
+    boolean bare =
+        !value.startsWith("\"") && value.chars().noneMatch(c -> ",§~\r\n".indexOf(c) >= 0);
+    return bare
+        ? value
+        : '"'
+            + (escape.equals("\\") ? value.replace("\\", "\\\\") : value)
+                .replace("\"", escape + '"')
+            + '"';
+  }
+}
