@@ -1,5 +1,7 @@
 package io.skep.server;
 
+import io.skep.copy.job.Loads;
+import io.skep.copy.source.Sources;
 import io.skep.core.Metastore;
 import io.skep.core.model.Setting;
 import io.skep.core.model.Settings;
@@ -76,7 +78,10 @@ public final class SkepServer implements AutoCloseable {
     Metastore metastore = own(new Metastore(postgres, settings));
     metastore.start();
 
-    own(http.serve(own(new FrontDoor(metastore, database))));
+    Path scratch = Path.of(settings.text(Setting.DATA_DIR), "loads");
+    Loads loads = own(new Loads(metastore, own(new Sources(settings)), scratch));
+    loads.start();
+    own(http.serve(own(new FrontDoor(metastore, database, loads))));
     // Owned a second time, so that it drains before everything above.
     own(thrift).start(Handlers.dispatchTable(metastore, settings));
     becomeReady(probe);

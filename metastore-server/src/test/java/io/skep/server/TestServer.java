@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.skep.core.model.Setting;
 import io.skep.core.model.Settings;
+import io.skep.core.model.SourceSettings;
 import io.skep.infoschema.query.ReaderLogins;
 import io.skep.schema.DatabaseAddress;
 import io.skep.schema.TestPostgres;
@@ -18,12 +19,18 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.hive.metastore.api.LockComponent;
+import org.apache.hadoop.hive.metastore.api.LockLevel;
+import org.apache.hadoop.hive.metastore.api.LockRequest;
+import org.apache.hadoop.hive.metastore.api.LockType;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.hadoop.hive.metastore.api.UnlockRequest;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
@@ -34,11 +41,12 @@ public final class TestServer implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final String databaseUrl;
+  private final Path landing;
   private final SkepServer server;
   private final SkepServer.Endpoints endpoints;
   private final List<TSocket> sockets = new ArrayList<>();
 
-  /** The warehouse is {@code directory/warehouse}. */
+  /** The warehouse is {@code directory/warehouse}, and a source is {@code directory/landing}. */
   public TestServer(Path directory) {
     this(directory, Map.of());
   }
@@ -50,7 +58,9 @@ public final class TestServer implements AutoCloseable {
     values.putIfAbsent(Setting.WAREHOUSE, "file:" + directory.resolve("warehouse"));
     values.put(Setting.THRIFT_PORT, "0");
     values.put(Setting.HTTP_PORT, "0");
-    Settings settings = new Settings(values, Map.of());
+    landing = directory.resolve("landing");
+    Settings settings =
+        new Settings(values, Map.of()).withSource("landing", new SourceSettings("file:" + landing));
     databaseUrl = values.get(Setting.DATABASE_URL);
     new ReaderLogins(new DatabaseAddress(databaseUrl), settings).install();
     server = new SkepServer(new ServerConfig(settings, List.of(), List.of()));
@@ -59,6 +69,21 @@ public final class TestServer implements AutoCloseable {
 
   public String databaseUrl() {
     return databaseUrl;
+  }
+
+  /** Puts a file in the source. */
+  public void land(String name, String content) throws IOException {
+    Files.createDirectories(landing.resolve(name).getParent());
+    Files.writeString(landing.resolve(name), content);
+  }
+
+  /** Holds up the commit of every load into the table, until what this returns is closed. */
+  public AutoCloseable lock(String database, String table) throws TException {
+    ThriftHiveMetastore.Client client = thrift();
+    LockComponent component = new LockComponent(LockType.EXCLUSIVE, LockLevel.TABLE, database);
+    component.setTablename(table);
+    long id = client.lock(new LockRequest(List.of(component), "tester", "here")).getLockid();
+    return () -> client.unlock(new UnlockRequest(id));
   }
 
   /** Without a trailing slash. */

@@ -1,6 +1,9 @@
 package io.skep.server.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
 import io.skep.schema.DatabaseAddress;
 import io.skep.server.SkepServer.Endpoints;
 import io.skep.server.config.ServerConfig;
@@ -22,6 +25,7 @@ final class Banner {
 
           Database   %2$s
           Warehouse  %3$s
+          Sources    %5$s
           Console    http://%4$s/
           Health     http://%4$s/health/ready
         """
@@ -32,7 +36,17 @@ final class Banner {
                 .map(DatabaseAddress::toString)
                 .orElse("a private PostgreSQL in " + config.privateDatabaseHome()),
             config.settings().text(Setting.WAREHOUSE),
-            authority(endpoints.http()));
+            authority(endpoints.http()),
+            sources(config.settings()));
+  }
+
+  private static String sources(Settings settings) {
+    if (settings.sources().isEmpty()) {
+      return "none; --source NAME=URI lets COPY INTO read a directory";
+    }
+    return settings.sources().entrySet().stream()
+        .map(source -> "@" + source.getKey() + "  " + source.getValue().uri())
+        .collect(joining("\n" + " ".repeat("  Sources    ".length())));
   }
 
   private static String authority(InetSocketAddress address) {

@@ -3,6 +3,8 @@ package io.skep.server.cli;
 import io.skep.core.model.Setting;
 import io.skep.server.SkepServer;
 import io.skep.server.config.ServerConfig;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,8 +68,18 @@ final class ServeCommand implements Callable<Integer> {
     options.flag("--bind", Setting.BIND, address);
   }
 
+  @Option(
+      names = "--source",
+      paramLabel = "NAME=URI",
+      order = 7,
+      description =
+          "Let COPY INTO read a directory as '@NAME': a path, or a file:, hdfs: or s3a: URI. May be"
+              + " repeated. See docs/sources.md.")
+  List<String> sources = new ArrayList<>();
+
   @Override
   public Integer call() throws InterruptedException {
+    sources.forEach(options::source);
     ServerConfig config = options.resolve();
     try (SkepServer server = new SkepServer(config)) {
       Runtime.getRuntime().addShutdownHook(new Thread(server::close, "shutdown"));

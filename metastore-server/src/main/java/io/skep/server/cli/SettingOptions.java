@@ -64,6 +64,15 @@ final class SettingOptions {
     flags.add(new Entry(setting.key(), value, name));
   }
 
+  void source(String assignment) {
+    String[] parts = assignment.split("=", 2);
+    if (parts.length < 2 || !parts[0].matches("[\\w-]+")) {
+      throw new SetupException(
+          "--source needs the form NAME=URI, where NAME has letters, digits, _ and -.");
+    }
+    flags.add(new Entry("skep.source." + parts[0] + ".uri", parts[1], "--source"));
+  }
+
   ServerConfig resolve() {
     List<Entry> entries = new ArrayList<>();
     assignments.forEach(assignment -> entries.add(parse(assignment)));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.skep.schema.SetupException;
+import io.skep.server.client.LoadWatch;
 import io.skep.server.client.OutputFormat;
 import io.skep.server.client.Prompt;
 import io.skep.server.client.SqlClient;
@@ -78,7 +79,8 @@ final class SqlCommand implements Callable<Integer> {
   private boolean run(SqlClient client, Script script) throws InterruptedException {
     for (Script.Part part : script.statements()) {
       try {
-        JsonNode result = client.run(part);
+        JsonNode result =
+            LoadWatch.suits(part) ? new LoadWatch(client, part, err).run() : client.run(part);
         format.print(result, out);
         out.flush();
         result.path("notices").forEach(notice -> err.println(TextTable.printable(notice.asText())));

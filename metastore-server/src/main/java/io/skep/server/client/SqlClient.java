@@ -23,6 +23,12 @@ import java.time.Duration;
 public final class SqlClient {
   private static final Duration CONNECT_WAIT = Duration.ofSeconds(10);
   private static final int OK = 200;
+  private static final int ACCEPTED = 202;
+
+  /**
+   * @param loading whether the result is only the state of a load that is under way
+   */
+  record Reply(JsonNode result, boolean loading) {}
 
   /** Keeps every digit of a number. */
   private static final ObjectMapper JSON =
@@ -58,10 +64,15 @@ public final class SqlClient {
    * the statement has become one in its script.
    */
   public JsonNode run(Script.Part statement) throws InterruptedException {
-    HttpResponse<byte[]> response = send(statement.text());
+    return run(statement, true).result();
+  }
+
+  Reply run(Script.Part statement, boolean mayWait) throws InterruptedException {
+    HttpResponse<byte[]> response = send(statement.text(), mayWait);
     JsonNode body = parse(response);
-    if (response.statusCode() == OK && body.has("rows")) {
-      return body;
+    boolean loading = response.statusCode() == ACCEPTED;
+    if ((loading || response.statusCode() == OK) && body.has("rows")) {
+      return new Reply(body, loading);
     }
     JsonNode error = body.path("error");
     if (!error.has("message")) {
@@ -81,15 +92,17 @@ public final class SqlClient {
     throw new SetupException(message);
   }
 
-  private HttpResponse<byte[]> send(String sql) throws InterruptedException {
+  private HttpResponse<byte[]> send(String sql, boolean mayWait) throws InterruptedException {
     try {
-      return http.send(
+      HttpRequest.Builder request =
           HttpRequest.newBuilder(endpoint)
               .header("Content-Type", "application/sql")
               .header("X-Actor-Username", System.getProperty("user.name").replaceAll("[^ -~]", "?"))
-              .POST(HttpRequest.BodyPublishers.ofString(sql))
-              .build(),
-          BodyHandlers.ofByteArray());
+              .POST(HttpRequest.BodyPublishers.ofString(sql));
+      if (!mayWait) {
+        request.header("Prefer", "respond-async");
+      }
+      return http.send(request.build(), BodyHandlers.ofByteArray());
     } catch (ConnectException | HttpConnectTimeoutException | IllegalArgumentException e) {
       throw new SetupException(
           "Cannot reach Skep at %s. Start `skep serve`, or give another --server."

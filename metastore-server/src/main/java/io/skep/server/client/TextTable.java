@@ -19,6 +19,10 @@ public final class TextTable {
   private static final Set<List<String>> PRINTED_BARE =
       Set.of(List.of("result"), List.of("create_statement"));
 
+  /** A load's row is wider than a terminal, and its notes have several lines. */
+  private static final List<String> OF_A_LOAD =
+      List.of("records", "load_id", "snapshot_id", "notes");
+
   private TextTable() {}
 
   /** Shows the control characters in users' text, which a terminal would otherwise obey. */
@@ -41,6 +45,10 @@ public final class TextTable {
       out.println(printable(OutputFormat.text(rows.path(0).path(0))));
       return;
     }
+    if (rows.size() == 1 && titles.containsAll(OF_A_LOAD)) {
+      printUpright(titles, rows.path(0), out);
+      return;
+    }
     int[] widths = new int[titles.size()];
     boolean[] numeric = new boolean[titles.size()];
     widen(widths, titles);
@@ -54,6 +62,18 @@ public final class TextTable {
     out.println(IntStream.of(widths).mapToObj("-"::repeat).collect(joining("-+-")));
     rows.forEach(row -> out.println(line(cells(row), widths, numeric)));
     out.println(rows.size() == 1 ? "(1 row)" : "(" + rows.size() + " rows)");
+  }
+
+  private static void printUpright(List<String> titles, JsonNode row, PrintWriter out) {
+    int width = titles.stream().mapToInt(TextTable::width).max().orElse(0);
+    for (int i = 0; i < titles.size(); i++) {
+      String text = row.path(i).isNull() ? "NULL" : printable(OutputFormat.text(row.path(i)));
+      String title = titles.get(i);
+      for (String line : text.split("\n", -1)) {
+        out.println((title + " ".repeat(width - width(title)) + " | " + line).stripTrailing());
+        title = "";
+      }
+    }
   }
 
   private static List<String> cells(JsonNode row) {

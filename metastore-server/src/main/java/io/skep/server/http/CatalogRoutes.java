@@ -39,8 +39,7 @@ final class CatalogRoutes {
   }
 
   private static Route route(String name, Function<PageRequest, Page<?>> list) {
-    return new Route(
-        "GET",
+    return Route.get(
         "/api/v1/" + name,
         request -> {
           Page<?> page = list.apply(pageRequest(Request.extractQueryParameters(request, UTF_8)));

@@ -6,12 +6,17 @@ import io.skep.core.model.MetastoreException;
 import io.skep.sql.StatementException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** A whole reply. It is built before any of it is sent, so no error can follow a partial one. */
 @SuppressWarnings("ArrayRecordComponent")
 record HttpReply(int status, String contentType, byte[] body) {
   static final ObjectMapper JSON = new ObjectMapper();
+
+  CompletableFuture<HttpReply> now() {
+    return CompletableFuture.completedFuture(this);
+  }
 
   static HttpReply json(int status, Object value) {
     try {

@@ -9,6 +9,8 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.http.HttpException;
@@ -61,8 +63,17 @@ final class Router extends Handler.Abstract {
           callback);
       return true;
     }
-    HttpReply reply = answer(request, headers);
-    send(reply, response, Callback.from(calls::release, callback));
+    CompletableFuture<HttpReply> reply = answer(request, headers);
+    if (reply.isDone()) {
+      send(reply.join(), response, Callback.from(calls::release, callback));
+    } else {
+      calls.release();
+      // It is the client that waits, so the silence is no fault of its own.
+      request.addIdleTimeoutListener(timeout -> false);
+      callback.completeWith(
+          reply.thenCompose(
+              later -> Callback.Completable.with(sent -> send(later, response, sent))));
+    }
     return true;
   }
 
@@ -79,36 +90,44 @@ final class Router extends Handler.Abstract {
     response.write(true, ByteBuffer.wrap(reply.body()), callback);
   }
 
-  private HttpReply answer(Request request, HttpFields.Mutable headers) {
+  private CompletableFuture<HttpReply> answer(Request request, HttpFields.Mutable headers) {
     try {
-      return route(request, headers);
-    } catch (StatementException e) {
-      return HttpReply.error(e);
-    } catch (MetastoreException e) {
-      return HttpReply.error(e);
-    } catch (IOException e) {
-      return HttpReply.error(
-          HttpStatus.BAD_REQUEST_400, "The request could not be read: " + e.getMessage());
-    } catch (RuntimeException | StackOverflowError e) {
-      if (e instanceof HttpException malformed) {
-        return HttpReply.error(
-            malformed.getCode(), "The request is malformed: " + malformed.getReason());
-      }
-      LOG.error("An HTTP call failed", e);
-      return HttpReply.error(
-          HttpStatus.INTERNAL_SERVER_ERROR_500, "Skep failed, and its log says why.");
+      return route(request, headers).exceptionally(Router::replyTo);
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      return replyTo(e).now();
     }
   }
 
-  private HttpReply route(Request request, HttpFields.Mutable headers) throws IOException {
+  private static HttpReply replyTo(Throwable failure) {
+    if (failure instanceof CompletionException && failure.getCause() != null) {
+      return replyTo(failure.getCause());
+    } else if (failure instanceof StatementException fault) {
+      return HttpReply.error(fault);
+    } else if (failure instanceof MetastoreException refusal) {
+      return HttpReply.error(refusal);
+    } else if (failure instanceof IOException) {
+      return HttpReply.error(
+          HttpStatus.BAD_REQUEST_400, "The request could not be read: " + failure.getMessage());
+    } else if (failure instanceof HttpException malformed) {
+      return HttpReply.error(
+          malformed.getCode(), "The request is malformed: " + malformed.getReason());
+    }
+    LOG.error("An HTTP call failed", failure);
+    return HttpReply.error(
+        HttpStatus.INTERNAL_SERVER_ERROR_500, "Skep failed, and its log says why.");
+  }
+
+  private CompletableFuture<HttpReply> route(Request request, HttpFields.Mutable headers)
+      throws IOException {
     List<Route> known = routes;
     if (known.isEmpty()) {
       return HttpReply.error(
-          HttpStatus.SERVICE_UNAVAILABLE_503, "The server is starting or stopping.");
+              HttpStatus.SERVICE_UNAVAILABLE_503, "The server is starting or stopping.")
+          .now();
     }
     Optional<String> objection = guard.objection(request);
     if (objection.isPresent()) {
-      return HttpReply.error(HttpStatus.FORBIDDEN_403, objection.get());
+      return HttpReply.error(HttpStatus.FORBIDDEN_403, objection.get()).now();
     }
     String path = Request.getPathInContext(request);
     String method = HttpMethod.HEAD.is(request.getMethod()) ? "GET" : request.getMethod();
@@ -120,10 +139,11 @@ final class Router extends Handler.Abstract {
     }
     if (matching.isEmpty()) {
       return HttpReply.error(
-          HttpStatus.NOT_FOUND_404, "There is no such route. /api/v1/openapi.json lists them.");
+              HttpStatus.NOT_FOUND_404, "There is no such route. /api/v1/openapi.json lists them.")
+          .now();
     }
     String allowed = matching.stream().map(Route::method).collect(joining(", "));
     headers.put(HttpHeader.ALLOW, allowed);
-    return HttpReply.error(HttpStatus.METHOD_NOT_ALLOWED_405, "Use " + allowed + ".");
+    return HttpReply.error(HttpStatus.METHOD_NOT_ALLOWED_405, "Use " + allowed + ".").now();
   }
 }

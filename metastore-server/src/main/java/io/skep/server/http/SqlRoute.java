@@ -3,11 +3,13 @@ package io.skep.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skep.core.model.Caller;
+import io.skep.server.sql.Answer;
 import io.skep.server.sql.FrontDoor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
@@ -25,26 +27,41 @@ final class SqlRoute {
     return new Route("POST", "/api/v1/sql", request -> run(frontDoor, request));
   }
 
-  private static HttpReply run(FrontDoor frontDoor, Request request) throws IOException {
+  private static CompletableFuture<HttpReply> run(FrontDoor frontDoor, Request request)
+      throws IOException {
     // No form can send this type, and a script on another origin must first ask for leave.
     String type = String.valueOf(request.getHeaders().get(HttpHeader.CONTENT_TYPE));
     if (!type.matches("(?i)application/sql\\s*(;\\s*charset=\"?utf-8\"?)?")) {
       return HttpReply.error(
-          HttpStatus.UNSUPPORTED_MEDIA_TYPE_415,
-          "Send the statement in UTF-8, with Content-Type: application/sql.");
+              HttpStatus.UNSUPPORTED_MEDIA_TYPE_415,
+              "Send the statement in UTF-8, with Content-Type: application/sql.")
+          .now();
     }
     byte[] body = Request.asInputStream(request).readNBytes(MAX_BYTES + 1);
     if (body.length > MAX_BYTES) {
       return HttpReply.error(
-          HttpStatus.PAYLOAD_TOO_LARGE_413, "A statement may be at most 1 MB long.");
+              HttpStatus.PAYLOAD_TOO_LARGE_413, "A statement may be at most 1 MB long.")
+          .now();
     }
     String sql;
     try {
       sql = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
     } catch (CharacterCodingException e) {
-      return HttpReply.error(HttpStatus.BAD_REQUEST_400, "The statement is not valid UTF-8.");
+      return HttpReply.error(HttpStatus.BAD_REQUEST_400, "The statement is not valid UTF-8.").now();
     }
     Caller caller = new Caller(request.getHeaders().get(USER_HEADER), List.of());
-    return HttpReply.json(HttpStatus.OK_200, frontDoor.run(caller, sql));
+    // RFC 7240.
+    boolean mayWait = !request.getHeaders().contains("Prefer", "respond-async");
+    return reply(frontDoor.run(caller, sql, mayWait));
+  }
+
+  private static CompletableFuture<HttpReply> reply(Answer answer) {
+    if (answer instanceof Answer.Awaited awaited) {
+      return awaited.result().thenApply(result -> HttpReply.json(HttpStatus.OK_200, result));
+    }
+    if (answer instanceof Answer.Accepted accepted) {
+      return HttpReply.json(HttpStatus.ACCEPTED_202, accepted.status()).now();
+    }
+    return HttpReply.json(HttpStatus.OK_200, ((Answer.Ready) answer).result()).now();
   }
 }

@@ -25,9 +25,9 @@ final class StaticRoutes {
 
   static List<Route> all() {
     return List.of(
-        new Route("GET", "/", request -> file("/console/index.html")),
-        new Route("GET", "/console/*", StaticRoutes::consoleFile),
-        new Route("GET", "/api/v1/openapi.json", request -> file("/http/openapi.json")));
+        Route.get("/", request -> file("/console/index.html")),
+        Route.get("/console/*", StaticRoutes::consoleFile),
+        Route.get("/api/v1/openapi.json", request -> file("/http/openapi.json")));
   }
 
   private static HttpReply consoleFile(Request request) throws IOException {

@@ -1,5 +1,6 @@
 package io.skep.server.sql;
 
+import io.skep.copy.job.Loads;
 import io.skep.core.Metastore;
 import io.skep.core.ddl.Subjects;
 import io.skep.core.model.Caller;
@@ -8,6 +9,7 @@ import io.skep.infoschema.catalog.Listings;
 import io.skep.infoschema.query.QueryResult;
 import io.skep.infoschema.query.QueryRunner;
 import io.skep.schema.DatabaseAddress;
+import io.skep.sql.CopyInto;
 import io.skep.sql.Select;
 import io.skep.sql.Statements;
 import io.skep.sql.grammar.StatementParser.AddConstraintContext;
@@ -18,8 +20,10 @@ import io.skep.sql.grammar.StatementParser.DescribeContext;
 import io.skep.sql.grammar.StatementParser.DropConstraintContext;
 import io.skep.sql.grammar.StatementParser.DropDatabaseContext;
 import io.skep.sql.grammar.StatementParser.DropTableContext;
+import io.skep.sql.grammar.StatementParser.LoadCommandContext;
 import io.skep.sql.grammar.StatementParser.ShowCreateTableContext;
 import io.skep.sql.grammar.StatementParser.ShowDatabasesContext;
+import io.skep.sql.grammar.StatementParser.ShowSourcesContext;
 import io.skep.sql.grammar.StatementParser.ShowTablesContext;
 import io.skep.sql.grammar.StatementParser.StatementContext;
 import java.time.Duration;
@@ -37,8 +41,9 @@ public final class FrontDoor implements AutoCloseable {
   private final TableStatements tables;
   private final ConstraintStatements constraints;
   private final ShowStatements show;
+  private final LoadStatements loads;
 
-  public FrontDoor(Metastore metastore, DatabaseAddress database) {
+  public FrontDoor(Metastore metastore, DatabaseAddress database, Loads loads) {
     Subjects subjects = metastore.subjects();
     this.metastore = metastore;
     this.queries = new QueryRunner(database, subjects.postgres(), subjects.settings());
@@ -47,18 +52,28 @@ public final class FrontDoor implements AutoCloseable {
     this.tables = new TableStatements(subjects);
     this.constraints = new ConstraintStatements(subjects);
     this.show = new ShowStatements(subjects);
+    this.loads = new LoadStatements(loads);
   }
 
-  public QueryResult run(Caller caller, String sql) {
+  /** Unless it may wait, a statement that would wait for a load is {@link Answer.Accepted}. */
+  public Answer run(Caller caller, String sql, boolean mayWait) {
+    if (CopyInto.isCopy(sql)) {
+      return loads.copy(caller, sql, mayWait);
+    }
     if (Select.isQuery(sql)) {
       Select query = new Select(sql);
       List<String> notices = catchUp();
       // Events get their ids when someone looks.
       metastore.subjects().events().currentId();
-      return queries.run(query).withNotices(notices);
+      return new Answer.Ready(queries.run(query).withNotices(notices));
     }
-    return run(caller, Statements.parse(sql))
-        .limitedTo(metastore.subjects().settings().number(Setting.SQL_MAX_ROWS));
+    StatementContext statement = Statements.parse(sql);
+    if (statement instanceof LoadCommandContext command) {
+      return loads.run(command, mayWait);
+    }
+    return new Answer.Ready(
+        run(caller, statement)
+            .limitedTo(metastore.subjects().settings().number(Setting.SQL_MAX_ROWS)));
   }
 
   public Listings listings() {
@@ -73,6 +88,7 @@ public final class FrontDoor implements AutoCloseable {
 
   @Override
   public void close() {
+    loads.close();
     queries.close();
   }
 
@@ -95,6 +111,8 @@ public final class FrontDoor implements AutoCloseable {
       return show.databases(list);
     } else if (statement instanceof ShowTablesContext list) {
       return show.tables(list);
+    } else if (statement instanceof ShowSourcesContext) {
+      return LoadResults.sources(metastore.subjects().settings());
     } else if (statement instanceof ShowCreateTableContext showCreate) {
       catchUp();
       return show.createTable(caller, showCreate);

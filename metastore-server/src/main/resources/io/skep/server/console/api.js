@@ -18,14 +18,17 @@ export class StatementError extends Error {
   }
 }
 
-/** Runs one statement, and gives {columns, rows, truncated, notices}. */
-export async function run(statement, signal) {
+/**
+ * Runs one statement, and gives {columns, rows, truncated, notices, loading}. Without `wait`, one that
+ * would wait for a load is `loading`, and its row is that of SHOW LOAD.
+ */
+export async function run(statement, signal, { wait = true } = {}) {
   let response;
   let body;
   try {
     response = await fetch('api/v1/sql', {
       method: 'POST',
-      headers: { 'Content-Type': 'application/sql' },
+      headers: { 'Content-Type': 'application/sql', ...(wait ? {} : { Prefer: 'respond-async' }) },
       body: statement,
       signal,
     });
@@ -37,12 +40,15 @@ export async function run(statement, signal) {
     throw new StatementError(errorIn(body) ?? { message: `The server answered ${response.status}.` });
   }
   const reply = JSON.parse(body.replace(STRING_OR_NUMBER, keepDigits));
-  return { notices: [], ...reply, rows: reply.rows.map(revive) };
+  return { notices: [], ...reply, rows: reply.rows.map(revive), loading: response.status === 202 };
 }
 
 /** Runs a query, and gives each row as an object keyed by column name. */
 export async function select(query, signal) {
-  const { columns, rows } = await run(String(query), signal);
+  return named(await run(String(query), signal));
+}
+
+export function named({ columns, rows }) {
   return rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]])));
 }
 

@@ -46,6 +46,16 @@ export function age(timestamp) {
   return h('time', { datetime: timestamp, title: utc(timestamp) }, text);
 }
 
+export function duration(start, end) {
+  if (start === null || end === null) {
+    return null;
+  }
+  const seconds = (Date.parse(end) - Date.parse(start)) / 1000;
+  return seconds < SECONDS_IN.minute
+    ? `${seconds.toFixed(1)} s`
+    : `${Math.floor(seconds / SECONDS_IN.minute)} min ${Math.floor(seconds % SECONDS_IN.minute)} s`;
+}
+
 /** EXTERNAL_TABLE becomes "External table". */
 export function sentenceCase(constant) {
   if (!constant || ACRONYMS.has(constant)) {

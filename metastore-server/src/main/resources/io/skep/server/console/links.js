@@ -8,6 +8,10 @@ export function tableLink({ catalog, database, table }, query) {
   return link(['tables', catalog, database, table], query);
 }
 
+export function loadLink(id) {
+  return link(['loads', id]);
+}
+
 export function searchLink(term, tab) {
   return link(['search'], { q: term, tab });
 }

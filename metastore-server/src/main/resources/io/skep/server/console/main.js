@@ -1,5 +1,7 @@
 import { databasePage } from './database-page.js';
 import { homePage } from './home-page.js';
+import { loadPage } from './load-page.js';
+import { loadsPage } from './loads-page.js';
 import { startRouter } from './router.js';
 import { searchBox } from './search-box.js';
 import { searchPage } from './search-page.js';
@@ -14,5 +16,5 @@ document.getElementById('skip').addEventListener('click', () => main.querySelect
 startRouter({
   main,
   menu: document.getElementById('sections'),
-  pages: [homePage, databasePage, tablePage, searchPage, sqlPage],
+  pages: [homePage, databasePage, tablePage, searchPage, loadsPage, loadPage, sqlPage],
 });

@@ -1,7 +1,9 @@
-import { run } from './api.js';
+import { named, run } from './api.js';
 import { h, setChildren } from './dom.js';
 import { icon } from './icons.js';
 import { rememberQuery } from './links.js';
+import { progressPanel } from './load-progress.js';
+import { awaitLoad } from './load-queries.js';
 import { Region } from './region.js';
 import { SqlEditor } from './sql-editor.js';
 import { forgetStatements, pastStatements, rememberStatement } from './sql-history.js';
@@ -27,6 +29,7 @@ ORDER BY 1, 2 LIMIT 1000`,
   'Latest changes': `SELECT event_time, event_type, table_schema, table_name, user_name
 FROM information_schema.events
 ORDER BY event_order DESC LIMIT 100`,
+  'Sources to load from': 'SHOW SOURCES',
 };
 
 // What was in the box when the reader last left the page.
@@ -88,7 +91,7 @@ export const sqlPage = {
       content: [
         pageHeader({
           title: 'SQL',
-          description: 'Query information_schema, or create databases, Iceberg tables and constraints.',
+          description: 'Query information_schema, create databases, Iceberg tables and constraints, or load files.',
         }),
         h('div', { class: 'workbench' },
           h('div', {},
@@ -110,15 +113,28 @@ export const sqlPage = {
 async function outcome(statement, editor, signal) {
   const start = performance.now();
   try {
-    return sqlResult(await run(statement, signal), performance.now() - start);
+    const reply = await run(statement, signal, { wait: false });
+    return reply.loading ? loading(named(reply)[0], start, signal) : sqlResult(reply, performance.now() - start);
   } catch (error) {
-    const { message, line, column } = error;
-    if (line && editor.text === statement && !signal.aborted) {
-      editor.markError(line, column);
+    if (error.line && editor.text === statement && !signal.aborted) {
+      editor.markError(error.line, error.column);
     }
-    return notice('error',
-      h('strong', {}, line ? `Error at line ${line}, column ${column}` : 'Error'), h('p', {}, message));
+    return failure(error);
   }
+}
+
+/** Shows a load's progress, and then its result. */
+function loading(load, start, signal) {
+  const element = h('div', {}, progressPanel(load, signal));
+  awaitLoad(load.load_id, signal)
+    .then((reply) => sqlResult(reply, performance.now() - start), failure)
+    .then((content) => setChildren(element, content));
+  return element;
+}
+
+function failure({ message, line, column }) {
+  return notice('error',
+    h('strong', {}, line ? `Error at line ${line}, column ${column}` : 'Error'), h('p', {}, message));
 }
 
 function choices(labelledStatements, load) {

@@ -2,11 +2,13 @@ import { toCsv } from './csv.js';
 import { announce, h } from './dom.js';
 import { count, counted, isNumber, valueText } from './format.js';
 import { icon } from './icons.js';
+import { loadLink } from './links.js';
 import { Region } from './region.js';
 import { notice } from './states.js';
 import { folded, grid, pager } from './widgets.js';
 
 const PAGE_SIZE = 100;
+const OF_A_LOAD = ['records', 'load_id', 'snapshot_id', 'notes'];
 
 /** A statement's reply. The rows are drawn a page at a time, and the CSV holds them all. */
 export function sqlResult({ columns, rows, truncated, notices }, milliseconds) {
@@ -21,8 +23,21 @@ export function sqlResult({ columns, rows, truncated, notices }, milliseconds) {
       h('p', {}, h('strong', {}, outcome), ` in ${count(Math.round(milliseconds))} ms`),
       rows.length > 0 && h('button', { type: 'button', class: 'button', onclick: () => download(columns, rows) },
         icon('download'), 'Download CSV')),
-    rows.length > 0 && pagedGrid(columns, rows),
+    rows.length > 0 && (isLoad(columns, rows) ? loadGrid(columns, rows[0]) : pagedGrid(columns, rows)),
   ];
+}
+
+function isLoad(columns, rows) {
+  return rows.length === 1 && OF_A_LOAD.every((name) => columns.includes(name));
+}
+
+/** Upright, since a load's row is wider than the page and its notes have several lines. */
+function loadGrid(names, row) {
+  const value = (i) => (names[i] === 'load_id' ? h('a', { href: loadLink(row[i]) }, row[i]) : valueText(row[i]));
+  return h('div', { class: 'upright' }, grid('Result', [
+    { title: 'Column', kind: 'tight', cell: (i) => names[i] },
+    { title: 'Value', cell: (i) => (row[i] === null ? h('span', { class: 'null' }, 'NULL') : value(i)) },
+  ], [...names.keys()]));
 }
 
 function pagedGrid(names, rows) {

@@ -2,6 +2,7 @@ import { h } from './dom.js';
 import { age, count, sentenceCase, size, tableName, utc } from './format.js';
 import { databaseLink, tableLink } from './links.js';
 import { listing } from './listing.js';
+import { loadList } from './loads-page.js';
 import { emptyState, notice } from './states.js';
 import * as queries from './table-queries.js';
 import { badge, code, folded, grid } from './widgets.js';
@@ -34,6 +35,7 @@ export function tableTabs(table, found) {
     tab('constraints', 'Constraints', constraints),
     tab('partitions', 'Partitions', partitions.bind(null, found.format)),
     tab('properties', 'Properties', properties),
+    found.format === 'ICEBERG' && tab('loads', 'Loads', loadList),
     tab('changes', 'Recent changes', changes),
   ].filter(Boolean);
 }

@@ -93,8 +93,7 @@ class SqlCommandTest extends ServerPerClass {
   /** util-linux's {@code script} provides the terminal. */
   @Test
   void promptJoinsLinesSurvivesErrorsAndRemembers() throws Exception {
-    Assumptions.assumeTrue(
-        Files.isExecutable(Path.of("/usr/bin/script")) && Files.exists(Path.of("/proc")));
+    assumeTerminal();
 
     SkepProcess first = onTerminal();
     type(first, "SELECT nope;\r", "does not exist");
@@ -108,6 +107,43 @@ class SqlCommandTest extends ServerPerClass {
     assertThat(second.success()).contains("(1 row)");
   }
 
+  @Test
+  void aLoadIsPrintedUprightAndWithoutABar() throws Exception {
+    sql("CREATE TABLE $.t (id INT, absent INT)");
+    server.land("upright.csv", "id,extra\n1,x\n");
+
+    assertThat(start("COPY INTO " + db + ".t FROM '@landing/upright.csv'").success())
+        .startsWith("records          | 1\nrejected_records | 0\n")
+        .contains("\n                 | ", "Ignored file columns: extra.\n")
+        .doesNotContain("\r");
+  }
+
+  @Test
+  void aTerminalShowsABarAndControlCCancelsTheLoad() throws Exception {
+    assumeTerminal();
+    sql("CREATE TABLE $.t (id INT)");
+    server.land("bar.csv", "id\n1\n2\n");
+
+    try (AutoCloseable lock = server.lock(db, "t");
+        SkepProcess terminal = onTerminal("COPY INTO " + db + ".t FROM '@landing/bar.csv'")) {
+      SkepProcess.await(() -> terminal.output().contains("#] 100% of 7 B, 1/1 files, 2 rows"));
+      terminal.process().getOutputStream().write('\003');
+      terminal.process().getOutputStream().flush();
+
+      assertThat(terminal.process().waitFor()).isEqualTo(1);
+      assertThat(terminal.output()).contains("skep: ", "cancelled");
+    }
+    assertThat(rows("SELECT state FROM loads WHERE table_schema = '$'"))
+        .containsExactly("CANCELLED");
+    assertThat(onTerminal("COPY INTO " + db + ".t FROM '@landing/bar.csv'").success())
+        .contains("records          | 2");
+  }
+
+  private static void assumeTerminal() {
+    Assumptions.assumeTrue(
+        Files.isExecutable(Path.of("/usr/bin/script")) && Files.exists(Path.of("/proc")));
+  }
+
   private static void type(SkepProcess terminal, String keys, String awaited) throws Exception {
     SkepProcess.await(() -> terminal.output().matches("(?s).*skep> [^\\n]*"));
     terminal.process().getOutputStream().write(keys.getBytes(UTF_8));
@@ -115,10 +151,13 @@ class SqlCommandTest extends ServerPerClass {
     SkepProcess.await(() -> terminal.output().contains(awaited));
   }
 
-  private static SkepProcess onTerminal() throws IOException {
+  private static SkepProcess onTerminal(String... arguments) throws IOException {
     String command =
-        SkepProcess.command(directory, "sql", "--server", server.httpUrl()).stream()
-            .collect(joining("' '", "TERM=xterm '", "'"));
+        Stream.concat(
+                SkepProcess.command(directory, "sql", "--server", server.httpUrl()).stream(),
+                Stream.of(arguments))
+            .map(word -> word.replace("'", "'\\''"))
+            .collect(joining("' '", "exec env TERM=xterm '", "'"));
     return SkepProcess.run(
         directory, List.of("script", "-qefc", "stty rows 24 cols 80; " + command, "/dev/null"));
   }

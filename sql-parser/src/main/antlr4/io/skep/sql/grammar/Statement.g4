@@ -22,6 +22,8 @@ statement
   | 'SHOW' 'TABLES' (('IN' | 'FROM') name)? pattern?                                # showTables
   | 'SHOW' 'CREATE' ('TABLE' | 'VIEW') name                                         # showCreateTable
   | ('DESCRIBE' | 'DESC') 'TABLE'? name                                             # describe
+  | 'SHOW' 'SOURCES'                                                                # showSources
+  | (verb='SHOW' | verb='WAIT' 'FOR' | verb='CANCEL') 'LOAD' string                 # loadCommand
   ;
 
 ifExists : 'IF' 'EXISTS' ;
@@ -147,14 +149,15 @@ identifier : WORD | BACKTICKED | DOUBLE_QUOTED | keyword ;
 
 // Keywords that may also be names.
 keyword
-  : 'ADD' | 'ALTER' | 'ARRAY' | 'BY' | 'CASCADE' | 'CAST' | 'CHANGE' | 'COLUMN' | 'COMMENT'
-  | 'DATABASE' | 'DATABASES' | 'DATE' | 'DBPROPERTIES' | 'DEFAULT' | 'DESC' | 'DESCRIBE' | 'DISABLE'
-  | 'DIV' | 'DROP' | 'ENABLE' | 'END' | 'ENFORCED' | 'ESCAPE' | 'EXISTS' | 'EXTERNAL' | 'EXTRACT'
-  | 'IF' | 'INTERVAL' | 'KEY' | 'LIST' | 'LOCAL' | 'LOCATION' | 'MANAGEDLOCATION' | 'MAP' | 'NORELY'
-  | 'NOVALIDATE' | 'PARTITION' | 'PARTITIONED' | 'PRECISION' | 'PROPERTIES' | 'PURGE' | 'REGEXP'
-  | 'RELY' | 'RESTRICT' | 'RLIKE' | 'SCHEMA' | 'SCHEMAS' | 'SHOW' | 'SPEC' | 'STORED' | 'STRUCT'
-  | 'TABLES' | 'TBLPROPERTIES' | 'TIME' | 'TIMESTAMP' | 'TO' | 'UNKNOWN' | 'USING' | 'VALIDATE'
-  | 'TIMESTAMPLOCALTZ' | 'VIEW' | 'WITHOUT' | 'ZONE'
+  : 'ADD' | 'ALTER' | 'ARRAY' | 'BY' | 'CANCEL' | 'CASCADE' | 'CAST' | 'CHANGE' | 'COLUMN'
+  | 'COMMENT' | 'DATABASE' | 'DATABASES' | 'DATE' | 'DBPROPERTIES' | 'DEFAULT' | 'DESC' | 'DESCRIBE'
+  | 'DISABLE' | 'DIV' | 'DROP' | 'ENABLE' | 'END' | 'ENFORCED' | 'ESCAPE' | 'EXISTS' | 'EXTERNAL'
+  | 'EXTRACT' | 'IF' | 'INTERVAL' | 'KEY' | 'LIST' | 'LOAD' | 'LOCAL' | 'LOCATION'
+  | 'MANAGEDLOCATION' | 'MAP' | 'NORELY' | 'NOVALIDATE' | 'PARTITION' | 'PARTITIONED' | 'PRECISION'
+  | 'PROPERTIES' | 'PURGE' | 'REGEXP' | 'RELY' | 'RESTRICT' | 'RLIKE' | 'SCHEMA' | 'SCHEMAS'
+  | 'SHOW' | 'SOURCES' | 'SPEC' | 'STORED' | 'STRUCT' | 'TABLES' | 'TBLPROPERTIES' | 'TIME'
+  | 'TIMESTAMP' | 'TIMESTAMPLOCALTZ' | 'TO' | 'UNKNOWN' | 'USING' | 'VALIDATE' | 'VIEW' | 'WAIT'
+  | 'WITHOUT' | 'ZONE'
   ;
 
 INTEGER : DIGITS ;

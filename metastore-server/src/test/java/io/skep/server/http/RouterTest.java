@@ -1,0 +1,45 @@
+package io.skep.server.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skep.core.model.Settings;
+import io.skep.server.TestServer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.http.HttpRequest;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.eclipse.jetty.server.Server;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class RouterTest {
+  @Test
+  void aLateReplyOutlivesTheIdleTimeout() throws Exception {
+    CompletableFuture<HttpReply> reply = new CompletableFuture<>();
+    Router router = new Router(new BrowserGuard(Settings.DEFAULTS));
+    router.open(
+        List.of(
+            new Route(
+                "GET",
+                "/",
+                request -> {
+                  request.getConnectionMetaData().getConnection().getEndPoint().setIdleTimeout(300);
+                  request.addFailureListener(reply::completeExceptionally);
+                  CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS)
+                      .execute(() -> reply.complete(HttpReply.json(200, "late")));
+                  return reply;
+                })));
+    Server jetty = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    jetty.setHandler(router);
+    jetty.start();
+    try {
+      assertThat(TestServer.send(HttpRequest.newBuilder(jetty.getURI())).body())
+          .isEqualTo("\"late\"");
+    } finally {
+      jetty.stop();
+    }
+  }
+}
