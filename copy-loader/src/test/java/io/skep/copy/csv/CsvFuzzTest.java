@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Filler;
 import io.skep.copy.batch.Notes;
@@ -19,9 +20,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CsvFuzzTest {
@@ -99,6 +102,31 @@ class CsvFuzzTest {
       }
     }
     assertThat(read).isBetween(2_000, 4_999);
+  }
+
+  static Stream<byte[]> seeds() {
+    return Stream.of("a,b\n1,\"x\"\"\r\ny\"\n", "Title\n\nb;a\r1;é", "a\tb\n\"\" \t\\\"~~")
+        .map(text -> text.getBytes(UTF_8));
+  }
+
+  /** Replays its inputs, or with JAZZER_FUZZ=1 searches for new ones. */
+  @MethodSource("seeds")
+  @FuzzTest(maxDuration = "1m")
+  void noBytesBreakTheReader(byte[] file) throws IOException {
+    CopyOptions unusual =
+        headerless()
+            .with(Option.RECORD_DELIMITER, "~~")
+            .with(Option.TRIM_SPACE, "true")
+            .with(Option.ESCAPE_CHAR, "\\")
+            .with(Option.SKIP_LINES, "1");
+    for (CopyOptions options :
+        file == null ? List.<CopyOptions>of() : List.of(CopyOptions.NONE, unusual)) {
+      try {
+        assertThat(read(file, options)).hasSizeLessThanOrEqualTo(file.length);
+      } catch (BadFileException e) {
+        assertThat(e.toError().reason()).isNotBlank();
+      }
+    }
   }
 
   /** Each good row as {@code line:a|b}. */
