@@ -1,8 +1,6 @@
 package io.skep.copy.batch;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +25,13 @@ public final class Batch {
   }
 
   private Batch(List<Vector> columns, int capacity) {
-    this.columns = new ArrayList<>(columns);
+    this.columns = List.copyOf(columns);
     this.lines = new long[capacity];
     this.errors = new RowError[capacity];
   }
 
   public List<Vector> columns() {
-    return Collections.unmodifiableList(columns);
+    return columns;
   }
 
   public Vector column(int index) {
@@ -95,6 +93,10 @@ public final class Batch {
   }
 
   public void clear() {
+    // Large values, in one column after another, would otherwise add up.
+    if (columns.stream().mapToLong(Vector::reserved).sum() > 2 * MAX_WEIGHT) {
+      columns.forEach(Vector::release);
+    }
     columns.forEach(column -> column.truncate(0));
     Arrays.fill(errors, 0, size, null);
     size = 0;

@@ -215,6 +215,24 @@ public final class Vector {
     return weight;
   }
 
+  /** The memory that it holds, however few its values. */
+  long reserved() {
+    long own = (long) nulls.length * Long.BYTES + bytes.length;
+    return own + children.stream().mapToLong(Vector::reserved).sum();
+  }
+
+  /** Empties it, and gives its memory back. */
+  void release() {
+    Vector empty = new Vector(type);
+    size = 0;
+    nullCount = 0;
+    nulls = empty.nulls;
+    longs = empty.longs;
+    offsets = empty.offsets;
+    bytes = empty.bytes;
+    children.forEach(Vector::release);
+  }
+
   private int grow() {
     if (size == nulls.length) {
       enlarge();

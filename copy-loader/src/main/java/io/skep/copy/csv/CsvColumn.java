@@ -10,10 +10,14 @@ import io.skep.copy.convert.TextConverter;
 import io.skep.copy.format.Input;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.Option;
+import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
 
 /** Converts one field of a batch's records. */
 final class CsvColumn {
+  private static final Pattern MARKER =
+      Pattern.compile("(?i) *(#?n/?a|nan|null|nil|none|\\\\n|[-.?]{1,3}) *");
+
   private final Input input;
   private final int field;
   private final TextConverter converter;
@@ -59,8 +63,10 @@ final class CsvColumn {
         int start = from < 0 ? ~from : from;
         out.truncate(row);
         out.addNull();
-        batch.reject(
-            row, input.column(), new String(text, start, to - start, UTF_8), e.getMessage());
+        String value = new String(text, start, to - start, UTF_8);
+        String advice =
+            MARKER.matcher(value).matches() ? ". If it means NULL, put it in NULL_IF" : "";
+        batch.reject(row, input.column(), value, e.getMessage() + advice);
       }
     }
   }

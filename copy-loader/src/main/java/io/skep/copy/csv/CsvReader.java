@@ -47,15 +47,26 @@ public final class CsvReader implements FormatReader {
    *
    * @param tabsLikely decides only where the file itself does not
    */
-  public CsvReader(InputStream utf8, ReadRequest request, boolean tabsLikely) throws IOException {
-    CopyOptions options = request.options();
+  public CsvReader(InputStream utf8, ReadRequest asked, boolean tabsLikely) throws IOException {
+    CopyOptions options = asked.options();
     Sample sample =
         Sample.read(
             utf8,
             Long.parseLong(options.text(Option.SKIP_LINES).orElse("0")),
             new Dialect(",", options).terminator);
-    Layout layout = Layout.detect(sample, request, tabsLikely);
     boolean header = options.flag(Option.EXTRACT_HEADER);
+    ReadRequest request = asked;
+    Layout layout = Layout.detect(sample, request, tabsLikely);
+    if (header && options.text(Option.TRIM_SPACE).isEmpty() && layout.isSpaced(sample)) {
+      asked.notes().add("Trimmed fields, since a space follows every delimiter.");
+      request =
+          new ReadRequest(
+              asked.inputs(),
+              asked.selected(),
+              options.with(Option.TRIM_SPACE, "true"),
+              asked.notes());
+      layout = Layout.detect(sample, request, tabsLikely);
+    }
     boolean byTable = !header && !request.selected();
     if (layout.first() == null && sample.isCutShort() && !byTable) {
       throw new BadFileException(

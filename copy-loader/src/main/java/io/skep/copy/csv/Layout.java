@@ -62,6 +62,20 @@ record Layout(Dialect dialect, @Nullable Line first, int titles, int score) {
     return requireNonNull(best);
   }
 
+  /** Whether the header and the first rows have a space after every delimiter, as in prose. */
+  boolean isSpaced(Sample sample) {
+    return first != null
+        && isSpaced(first)
+        && sample.lines(dialect).skip(titles).limit(MAX_TITLE_LINES).allMatch(Layout::isSpaced);
+  }
+
+  private static boolean isSpaced(Line line) {
+    List<String> fields = line.fields();
+    return fields.size() > 1
+        && !fields.get(0).startsWith(" ")
+        && fields.stream().skip(1).allMatch(field -> field.startsWith(" "));
+  }
+
   int width() {
     return first == null ? 0 : first.fields().size();
   }

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.TableMetadata;
@@ -69,6 +70,10 @@ public final class Loader {
       List<DataFile> written = pass(runs, plan, errors, output, progress, resources);
       runs.forEach(run -> outcomes[run.order()] = run.outcome());
       if (output == null || runs.stream().noneMatch(FileRun::taintsOutput)) {
+        if (Stream.of(outcomes)
+            .anyMatch(one -> !one.skipped() && one.loaded() + one.rejected() == 0)) {
+          notes.add("Some files have no records.");
+        }
         return new LoadResult(List.of(outcomes), written, errors.all(), notes.all());
       }
       // Files share data files, so rows of a bad one can only be removed by starting over.

@@ -30,6 +30,7 @@ class CsvReaderTest {
         "id;name\n 1 ;Zoë\n2;李\n;\n",
         "id\tname\n1\tZoë\n2\t李\n \t\n",
         "id|name|\n1|Zoë|\n2|李|\n",
+        "id, name\n1, Zoë\n2, \"李\"\n",
         "sep=;\nid;name\n1;Zoë\n2;李\n",
         "Customers, spring export\n\nid,name\n1,Zoë\n2,李\n,\n",
         "Customers, spring export\nid,name\n1,Zoë\n2,李\n",
@@ -114,6 +115,11 @@ class CsvReaderTest {
             "7|5\" disk",
             "8|a\"b,\r\nc",
             "9| pad ");
+  }
+
+  @Test
+  void likelyNullMarkerGetsAdvice() {
+    assertThatThrownBy(() -> load("id,name\nN/A,a\n").run("")).hasMessageContaining("NULL_IF");
   }
 
   @Test
