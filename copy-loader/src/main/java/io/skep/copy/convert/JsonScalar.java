@@ -50,6 +50,9 @@ final class JsonScalar implements JsonValue {
       } else if (next == '{' || next == '[' || needsString) {
         String kind = next == '{' ? "an object" : next == '[' ? "an array" : "not a string";
         throw JsonValues.refuse(json, "it is " + kind + ", so it cannot be loaded as " + type);
+      } else if ((next == 't' || next == 'f') && type.typeId() == Type.TypeID.BOOLEAN) {
+        json.scalar();
+        out.addLong(next == 't' ? 1 : 0);
       } else {
         JsonText text = json.scalar();
         numbers.add(text.bytes(), text.from(), text.to(), out);
