@@ -70,6 +70,10 @@ public final class Batch {
     }
   }
 
+  public long line(int row) {
+    return lines[row];
+  }
+
   public boolean isRejected(int row) {
     return errors[row] != null;
   }

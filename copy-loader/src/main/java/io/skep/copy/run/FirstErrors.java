@@ -28,6 +28,13 @@ final class FirstErrors {
     }
   }
 
+  /** Whether an error on this line of the file would come before all that are known. */
+  synchronized boolean wouldLead(FileRun file, long line) {
+    return !errors.isEmpty()
+        && errors.comparator().compare(new Place(file.order(), line, arrivals), errors.firstKey())
+            < 0;
+  }
+
   /** Before the files are read again. */
   synchronized void forget(Set<Integer> files) {
     errors.keySet().removeIf(place -> files.contains(place.file()));

@@ -103,8 +103,13 @@ final class Pass {
     if (!found.isEmpty()) {
       report(file, found);
     }
-    crew.check();
-    if (wanted && lane != null) {
+    // A stopped load reads on to the end of a piece that may hold an earlier error.
+    if (!crew.isStopped()
+        || batch.size() == 0
+        || !errors.wouldLead(file, batch.line(batch.size() - 1))) {
+      crew.check();
+    }
+    if (wanted && lane != null && !crew.isStopped()) {
       try {
         lane.write(batch);
       } catch (IOException | UncheckedIOException e) {

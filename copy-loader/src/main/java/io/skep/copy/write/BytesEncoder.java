@@ -157,7 +157,7 @@ final class BytesEncoder extends ValueEncoder {
   }
 
   private static long hash(byte[] bytes, int from, int to) {
-    long hash = to - from;
+    long hash = (long) to - from;
     int at = from;
     for (; to - at > Long.BYTES; at += Long.BYTES) {
       hash = Long.rotateLeft((hash ^ Bytes.word(bytes, at)) * MIX, 29);

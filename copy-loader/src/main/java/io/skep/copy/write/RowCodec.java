@@ -32,6 +32,7 @@ final class RowCodec {
   }
 
   /** The buffer's array has eight spare bytes after its limit. */
+  @SuppressWarnings("ByteBufferBackingArray") // Spill allocates it.
   static void read(ByteBuffer in, Vector vector) {
     int header = readVarying(in);
     if (header == 0) {
