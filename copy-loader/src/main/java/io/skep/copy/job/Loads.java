@@ -144,9 +144,8 @@ public final class Loads implements AutoCloseable {
             new WarehouseFileIo(subjects.warehouse().files(caller), location -> {}),
             CommitRider.NONE);
     // Both are made only for what they refuse.
-    var unusedPlaces = operations.locationProvider();
-    var unusedLoader =
-        new Loader(statement, operations.current(), subjects.constraints().of(table.key()), caller);
+    operations.locationProvider();
+    new Loader(statement, operations.current(), subjects.constraints().of(table.key()), caller);
   }
 
   private Duration lease() {

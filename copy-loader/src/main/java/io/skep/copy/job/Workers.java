@@ -129,8 +129,6 @@ final class Workers implements AutoCloseable {
     } catch (RuntimeException | Error e) {
       LOG.warn("Load {} is left to recovery. {}", attempt.claim().load(), e.toString());
     } finally {
-      // The load's own code may have set the flag, which would end this worker.
-      Thread.interrupted();
       running.remove(attempt);
       attemptEnded.raise();
     }

@@ -192,6 +192,39 @@ class LoadsTest extends LoadTest {
     assertThat(counts(copy(COPY))).isEqualTo("1 0 1 1");
   }
 
+  @Test
+  void viewsShowLoadsFilesAndErrors() {
+    createTable();
+    upload("a.csv", 1);
+    long first = copy(COPY).snapshotId();
+    upload("b.csv", 2, "x");
+    upload("c.csv", "y");
+    run(COPY + " (ON_ERROR 'continue')");
+    String files = "load_files ORDER BY file_name";
+    assertThat(rows("file_name, state, records, rejected_records", files))
+        .isEqualTo("@in/a.csv LOADED 1 0; @in/b.csv PARTIALLY_LOADED 1 1; @in/c.csv SKIPPED 0 1");
+
+    table().manageSnapshots().rollbackTo(first).commit();
+    upload("c.csv", 3);
+    run(COPY);
+    metastore.alter("t", table -> table.setTableName("u"));
+
+    assertThat(rows("table_name, state", files)).isEqualTo("u LOADED; u ROLLED_BACK; u SKIPPED");
+    assertThat(
+            rows(
+                "table_name, user_name, state, records, error IS NULL",
+                "loads ORDER BY submitted_at"))
+        .isEqualTo("u tester SUCCEEDED 1 t; u tester SUCCEEDED 1 t; u tester FAILED f");
+    assertThat(rows("file_name, line_number, column_name, value", "load_errors ORDER BY 1"))
+        .isEqualTo("@in/b.csv 3 id x; @in/b.csv 3 id x; @in/c.csv 2 id y");
+  }
+
+  private String rows(String columns, String view) {
+    return metastore.sql(
+        "SELECT string_agg(line, '; ') FROM (SELECT concat_ws(' ', %s) AS line FROM skep_info.%s) r"
+            .formatted(columns, view));
+  }
+
   private void assertRefused(String sql, Failure failure, String words) {
     metastore.assertRefused(() -> loads.submit(CALLER, sql), failure, words);
   }

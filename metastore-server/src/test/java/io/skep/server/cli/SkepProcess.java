@@ -99,6 +99,17 @@ record SkepProcess(Process process, Path log) implements AutoCloseable {
     return HTTP.send(HttpRequest.newBuilder(uri).build(), BodyHandlers.discarding()).statusCode();
   }
 
+  /** The statement must succeed. */
+  void sql(String statement) throws Exception {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port("http") + "/api/v1/sql"))
+            .header("Content-Type", "application/sql")
+            .POST(HttpRequest.BodyPublishers.ofString(statement))
+            .build();
+    var reply = HTTP.send(request, BodyHandlers.ofString());
+    assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
+  }
+
   <T> T call(Call<T> call) throws Exception {
     try (TSocket socket = new TSocket("127.0.0.1", port("thrift"))) {
       socket.open();
