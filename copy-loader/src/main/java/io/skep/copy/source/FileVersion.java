@@ -9,7 +9,10 @@ import java.util.Objects;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 
-/** A file as it was when it was listed. Its streams give that content, or fail. */
+/**
+ * A file as it was when it was listed. Its streams give that content, or fail with a reason that
+ * the loader puts after the file's name.
+ */
 abstract class FileVersion implements InputFile {
   /** An open file. */
   interface Opened extends Closeable {
@@ -43,9 +46,9 @@ abstract class FileVersion implements InputFile {
     return new SourceFile(path.toString(), uri, size, stamp, format, this);
   }
 
-  final IOException changed() {
+  static IOException changed() {
     return new IOException(
-        path + " changed while it was being loaded. Load it again once it is complete");
+        "it changed while it was being loaded. Load it again once it is complete");
   }
 
   @Override

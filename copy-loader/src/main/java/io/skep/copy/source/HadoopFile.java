@@ -33,7 +33,7 @@ final class HadoopFile extends FileVersion {
     FileSystem files = store.files();
     if (files instanceof DistributedFileSystem hdfs
         && !guarded(() -> hdfs.isFileClosed(status.getPath()))) {
-      throw new IOException(path() + " is still being written. Load it once it is complete");
+      throw new IOException("it is still being written. Load it once it is complete");
     }
     FSDataInputStream in = guarded(() -> openVersion(files));
     return new Opened() {
@@ -69,7 +69,7 @@ final class HadoopFile extends FileVersion {
         : FutureIO.awaitFuture(files.openFile(status.getPath()).withFileStatus(status).build());
   }
 
-  @SuppressWarnings("UnusedException") // See HadoopStore.describe.
+  @SuppressWarnings("UnusedException") // See HadoopStore.reason.
   private <T> T guarded(CallableRaisingIOE<T> call) throws IOException {
     try {
       return call.apply();
@@ -79,7 +79,7 @@ final class HadoopFile extends FileVersion {
       // By name, so that S3's classes are loaded only when S3 is used.
       throw e.getClass().getSimpleName().equals("RemoteFileChangedException")
           ? changed()
-          : new IOException(store.describe(path(), e));
+          : new IOException(store.reason(e));
     }
   }
 

@@ -20,6 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -93,7 +94,7 @@ final class HadoopStore implements Store {
   @Override
   public MetastoreException failure(SourcePath path, Exception cause) {
     return (SourceClients.isRefusal(cause) ? Failure.REFUSED : Failure.UNAVAILABLE)
-        .because("%s", describe(path, cause));
+        .because("Cannot read %s: %s", path, reason(cause));
   }
 
   @Override
@@ -104,7 +105,8 @@ final class HadoopStore implements Store {
   }
 
   /** A store may quote a key. So the cause itself is not passed on, lest it be logged. */
-  String describe(SourcePath path, Exception cause) {
+  String reason(Exception failure) {
+    Throwable cause = ExceptionUtils.getRootCause(failure);
     // A name node appends its stack trace.
     String reason =
         requireNonNullElse(cause.getMessage(), cause.toString()).lines().findFirst().orElse("");
@@ -113,7 +115,7 @@ final class HadoopStore implements Store {
         reason = reason.replace(setting.getValue(), "***");
       }
     }
-    return "Cannot read %s: %s".formatted(path, reason);
+    return reason;
   }
 
   synchronized FileSystem files() throws IOException {

@@ -51,7 +51,7 @@ final class LocalFile extends FileVersion {
     } catch (IOException e) {
       root.resolve(path());
       requireUnchanged();
-      throw new IOException(LocalStore.describe(path(), e), e);
+      throw new IOException(LocalStore.reason(e), e);
     }
     return new Opened() {
       @Override

@@ -1,5 +1,7 @@
 package io.skep.copy.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
 import java.io.IOException;
@@ -35,7 +37,7 @@ final class LocalStore implements Store {
   }
 
   /** Without the path that the system gives, which is not the one that the user knows. */
-  static String describe(SourcePath path, Exception cause) {
+  static String reason(Exception cause) {
     String reason = cause.getMessage();
     if (cause instanceof AccessDeniedException) {
       reason = "permission denied";
@@ -46,7 +48,7 @@ final class LocalStore implements Store {
     } else if (cause instanceof InvalidPathException) {
       reason = "the server's locale cannot spell the name. Run it in a UTF-8 locale";
     }
-    return "Cannot read %s: %s".formatted(path, reason);
+    return requireNonNullElse(reason, cause.getClass().getSimpleName());
   }
 
   @Override
@@ -92,7 +94,9 @@ final class LocalStore implements Store {
   public MetastoreException failure(SourcePath path, Exception cause) {
     boolean refusal = cause instanceof FileSystemException || cause instanceof InvalidPathException;
     return new MetastoreException(
-        refusal ? Failure.REFUSED : Failure.UNAVAILABLE, describe(path, cause), cause);
+        refusal ? Failure.REFUSED : Failure.UNAVAILABLE,
+        "Cannot read %s: %s".formatted(path, reason(cause)),
+        cause);
   }
 
   @Override

@@ -175,13 +175,12 @@ final class OptionList {
 
   /** Empty for an option that is detected, or that follows another. */
   private String inForce(Option option) {
-    return values.getOrDefault(
-        option,
-        switch (option) {
-          case QUOTE_CHAR -> "\"";
-          case RECORD_DELIMITER -> "\r\n";
-          default -> "";
-        });
+    return switch (option) {
+      case QUOTE_CHAR -> values.getOrDefault(option, "\"");
+      // A line break ends a record whatever else does.
+      case RECORD_DELIMITER -> values.getOrDefault(option, "") + "\r\n";
+      default -> values.getOrDefault(option, "");
+    };
   }
 
   private StatementException mustBe(Option option, String expected) {

@@ -103,7 +103,7 @@ abstract class SourceContract {
 
     assertThat(after.stamp()).isNotEqualTo(before.stamp());
     assertThat(read(after)).isEqualTo("new");
-    assertThatThrownBy(() -> read(before)).hasMessageContaining("@in/a.csv changed while");
+    assertThatThrownBy(() -> read(before)).hasMessageContaining("it changed while");
   }
 
   @Test
