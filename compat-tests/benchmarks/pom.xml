@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>Skep against the stock metastore. The build compiles it; scripts/benchmark runs it.</description>
+  <description>Skep against its peers. The build compiles it; scripts/benchmark runs it.</description>
 
   <dependencies>
     <dependency>
@@ -51,6 +51,12 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
+    <!-- The last release that runs on JDK 17. -->
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <version>1.2</version>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
@@ -77,4 +83,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The driver is large, so only the benchmarks that use it fetch it. -->
+    <profile>
+      <id>duckdb</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.duckdb</groupId>
+          <artifactId>duckdb_jdbc</artifactId>
+          <version>2.0.0.1</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -1,5 +1,8 @@
 package io.skep.benchmark;
 
+import io.skep.benchmark.copy.CopyDataCommand;
+import io.skep.benchmark.copy.CopyIntoBenchmark;
+import io.skep.benchmark.copy.CopyMemoryBenchmark;
 import io.skep.benchmark.infoschema.InformationSchemaBenchmark;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -8,8 +11,13 @@ import picocli.CommandLine.ScopeType;
 
 @Command(
     name = "benchmark",
-    description = "Measure Skep and the stock metastore on one throw-away PostgreSQL.",
-    subcommands = InformationSchemaBenchmark.class)
+    description = "Measure Skep and its peers, on a throw-away PostgreSQL.",
+    subcommands = {
+      InformationSchemaBenchmark.class,
+      CopyIntoBenchmark.class,
+      CopyMemoryBenchmark.class,
+      CopyDataCommand.class
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},
@@ -21,6 +29,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    System.exit(new CommandLine(new Main()).execute(arguments));
+    System.exit(
+        new CommandLine(new Main()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
   }
 }

@@ -21,6 +21,16 @@ public final class Report {
     System.out.printf("%n| | %s | %s | Ratio |%n|---|--:|--:|--:|%n", first, second);
   }
 
+  /** Starts a table of row names and figures. */
+  public static void table(String... figures) {
+    System.out.printf(
+        "%n| | %s |%n|---|%s%n", String.join(" | ", figures), "--:|".repeat(figures.length));
+  }
+
+  public static void cells(String... cells) {
+    System.out.printf("| %s |%n", String.join(" | ", cells));
+  }
+
   public static void row(String measure, Timed<?> first, Timed<?> second) {
     System.out.printf(
         "| %s | %s | %s | %s |%n",
@@ -57,11 +67,15 @@ public final class Report {
         + (timed.runs() > 1 ? " (" + timed.runs() + " runs)" : "");
   }
 
-  public static String count(int value) {
+  public static String count(long value) {
     return String.format(Locale.ROOT, "%,d", value);
   }
 
-  private static String number(double value) {
+  public static String megabytes(long bytes) {
+    return number(bytes / 1e6) + " MB";
+  }
+
+  public static String number(double value) {
     return String.format(Locale.ROOT, value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%,.0f", value);
   }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,7 +28,7 @@ public final class Testbed {
   private static final Pattern SKEP_BANNER =
       Pattern.compile("(?s)ready at (thrift://\\S+).*Console +(http://\\S+)\\s");
 
-  public record Skep(URI thrift, HttpApi http, Database database) {}
+  public record Skep(URI thrift, HttpApi http, Database database, long pid) {}
 
   public record Stock(URI thrift, Database database) {}
 
@@ -70,6 +71,12 @@ public final class Testbed {
   }
 
   public Skep startSkep(String name) throws IOException, InterruptedException, SQLException {
+    return startSkep(name, Map.of());
+  }
+
+  /** The variables replace the testbed's own. */
+  public Skep startSkep(String name, Map<String, String> variables)
+      throws IOException, InterruptedException, SQLException {
     Database database = postgres.createSibling(name);
     Path directory = Files.createDirectory(home.resolve(name));
     Script skep =
@@ -78,16 +85,16 @@ public final class Testbed {
             .with("SKEP_DATA_DIR", directory.resolve("data").toString())
             .with("SKEP_WAREHOUSE", directory.resolve("warehouse").toString())
             .with("SKEP_JAVA_OPTS", JAVA_OPTIONS);
+    variables.forEach(skep::with);
     skep.run("migrate");
     Process server = skep.start("serve", "--bind=127.0.0.1", "--thrift-port=0", "--http-port=0");
-    cleanUps.push(
-        () -> {
-          server.destroy();
-          server.waitFor();
-        });
+    stopAtEnd(server);
     Matcher banner = skep.awaitOutput(server, SKEP_BANNER);
     return new Skep(
-        URI.create(banner.group(1)), new HttpApi(URI.create(banner.group(2))), database);
+        URI.create(banner.group(1)),
+        new HttpApi(URI.create(banner.group(2))),
+        database,
+        server.pid());
   }
 
   public Stock startStock(String name) throws IOException, InterruptedException, SQLException {
@@ -100,7 +107,15 @@ public final class Testbed {
     return new Stock(URI.create("thrift://127.0.0.1:" + port), database);
   }
 
-  private Path temporaryDirectory() throws IOException {
+  public void stopAtEnd(Process process) {
+    cleanUps.push(
+        () -> {
+          process.destroy();
+          process.waitFor();
+        });
+  }
+
+  public Path temporaryDirectory() throws IOException {
     Path directory = Files.createTempDirectory("skep-benchmark");
     cleanUps.push(
         () -> {

@@ -2,6 +2,7 @@ package io.skep.benchmark.harness;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
 
@@ -20,6 +21,15 @@ public record Timed<T>(T answer, double millis, int runs) {
     long start = System.nanoTime();
     T answer = work.call();
     return new Timed<>(answer, (System.nanoTime() - start) / 1e6, 1);
+  }
+
+  public static <T> Timed<T> median(List<Timed<T>> runs) {
+    Timed<T> middle =
+        runs.stream()
+            .sorted(Comparator.comparingDouble(Timed::millis))
+            .toList()
+            .get(runs.size() / 2);
+    return new Timed<>(middle.answer(), middle.millis(), runs.size());
   }
 
   /** Warms the work up for half the period, and then repeats it for the period. */
