@@ -40,6 +40,12 @@ public final class Bytes {
     return ~(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
   }
 
+  /** Cheaper than {@link #matches}, and also finds bytes below a bound. Only the first is sure. */
+  public static long firstOf(long word, long spread, int below) {
+    long difference = word ^ spread;
+    return (((difference - ONES) & ~difference) | ((word - below * ONES) & ~word)) & HIGH_BITS;
+  }
+
   /** The index of the first match. */
   public static int first(long matches) {
     return Long.numberOfTrailingZeros(matches) >>> 3;

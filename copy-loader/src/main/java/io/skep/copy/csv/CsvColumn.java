@@ -37,17 +37,17 @@ final class CsvColumn {
     this.hasMarkers = !options.nullIf().isEmpty();
   }
 
-  /** The cells are as {@link Tokenizer#next} leaves them, for records of this width. */
+  /** Reads the batch's rows that the vector lacks. Their cells are as the tokenizer left them. */
   void read(byte[] text, int[] cells, int width, Batch batch, Vector out) {
     int rows = batch.size();
     if (field < 0) {
-      for (int row = 0; row < rows; row++) {
+      for (int row = out.size(); row < rows; row++) {
         input.ifAbsent().addTo(out);
       }
       return;
     }
     boolean careful = hasMarkers || batch.rejectedCount() > 0;
-    for (int row = 0, cell = 2 * field; row < rows; row++, cell += 2 * width) {
+    for (int row = out.size(), cell = 2 * field; row < rows; row++, cell += 2 * width) {
       int from = cells[cell];
       int to = cells[cell + 1];
       try {

@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One CSV file, whose chunks are read on any number of threads. */
 public final class CsvReader implements FormatReader {
-  private static final int MAX_CELLS = 1 << 16;
+  /** So many fields, and their text, stay in the nearest cache from one column to the next. */
+  private static final int BLOCK_CELLS = 2_048;
+
   private static final Set<Type.TypeID> NUMBERS =
       EnumSet.of(
           Type.TypeID.INTEGER,
@@ -109,24 +111,25 @@ public final class CsvReader implements FormatReader {
 
   private void read(Chunk chunk, Batch batch, Runnable flush) {
     boolean allUtf8 = Bytes.isUtf8(chunk.text(), 0, chunk.length());
-    int rows =
-        Math.min(
-            Math.min(batch.capacity(), chunk.length() / Math.max(width, 1) + 1),
-            MAX_CELLS / Math.max(width, 1) + 1);
-    int[] cells = new int[2 * width * rows];
+    int block = BLOCK_CELLS / Math.max(width, 1) + 1;
+    int[] cells = new int[2 * width * block];
     Tokenizer records = new Tokenizer(chunk, dialect);
     while (records.hasNext()) {
-      tokenize(records, cells, rows, allUtf8, batch);
+      int first = batch.size();
+      tokenize(records, cells, Math.min(first + block, batch.capacity()), allUtf8, batch);
       for (int i = 0; i < columns.size(); i++) {
         columns.get(i).read(chunk.text(), cells, width, batch, batch.column(i));
       }
-      flush.run();
+      if (batch.isFull() || !records.hasNext()) {
+        flush.run();
+      }
     }
   }
 
   private void tokenize(Tokenizer records, int[] cells, int rows, boolean allUtf8, Batch batch) {
+    int first = batch.size();
     while (records.hasNext() && batch.size() < rows) {
-      records.next(cells, 2 * width * batch.size(), width);
+      records.next(cells, 2 * width * (batch.size() - first), width);
       if (records.isBlank()) {
         notes.add("Skipped blank rows.");
         continue;

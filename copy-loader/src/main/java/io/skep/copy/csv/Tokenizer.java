@@ -17,8 +17,6 @@ final class Tokenizer {
   }
 
   private static final int SHOWN_BYTES = 400;
-  private static final long LINE_FEEDS = Bytes.spread('\n');
-  private static final long RETURNS = Bytes.spread('\r');
 
   private final Dialect dialect;
   private final byte[] text;
@@ -43,7 +41,7 @@ final class Tokenizer {
     this.line = chunk.line();
     this.delimiters = Bytes.spread(dialect.delimiter[0]);
     this.terminators =
-        dialect.terminator.length == 0 ? RETURNS : Bytes.spread(dialect.terminator[0]);
+        dialect.terminator.length == 0 ? delimiters : Bytes.spread(dialect.terminator[0]);
     this.simple = dialect.delimiter.length == 1 && dialect.terminator.length == 0;
     // So that no search needs to look where it is.
     text[end] = '\n';
@@ -159,16 +157,13 @@ final class Tokenizer {
     int position = from;
     while (true) {
       long word = Bytes.word(text, position);
-      long found =
-          Bytes.matches(word, delimiters)
-              | Bytes.matches(word, LINE_FEEDS)
-              | Bytes.matches(word, RETURNS);
+      long found = Bytes.firstOf(word, delimiters, '\r' + 1);
       found |= simple ? 0 : Bytes.matches(word, terminators);
       if (found == 0) {
         position += Long.BYTES;
       } else {
         position += Bytes.first(found);
-        if (simple
+        if ((simple && text[position] == dialect.delimiter[0])
             || endsRecord(position)
             || Dialect.startsAt(text, position, end, dialect.delimiter)) {
           return position;

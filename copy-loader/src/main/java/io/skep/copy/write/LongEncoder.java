@@ -8,6 +8,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 final class LongEncoder extends ValueEncoder {
   private static final long MIX = 0x9e37_79b9_7f4a_7c15L;
   private static final int FIRST_SLOTS = 32;
+  private static final int MAX_WINDOW_SPAN = 1 << 16;
 
   private final PrimitiveTypeName type;
   private final int width;
@@ -16,6 +17,10 @@ final class LongEncoder extends ValueEncoder {
   /** Open addressing. Each slot is a value, then its id plus one. */
   private long[] slots = new long[2 * FIRST_SLOTS];
 
+  /** The ids, plus one, of the values from its start on. Far kinder to the cache than the slots. */
+  private int[] window = {};
+
+  private long windowStart;
   private int booleans;
 
   LongEncoder(PrimitiveTypeName type, boolean dictionary, FloatBounds floats) {
@@ -64,20 +69,27 @@ final class LongEncoder extends ValueEncoder {
 
   @Override
   long indexWeight() {
-    return (long) slots.length * Long.BYTES;
+    return (long) slots.length * Long.BYTES + (long) window.length * Integer.BYTES;
   }
 
   @Override
   void dropIndex() {
     slots = new long[0];
+    window = new int[0];
   }
 
   private void addBounds(long[] values, int[] rows, int count, Statistics<?> page) {
     long least = Long.MAX_VALUE;
     long greatest = Long.MIN_VALUE;
     for (int i = 0; i < count; i++) {
-      least = Math.min(least, values[rows[i]]);
-      greatest = Math.max(greatest, values[rows[i]]);
+      long value = values[rows[i]];
+      // Nearly never true, so these run faster than the branch-free forms.
+      if (value < least) {
+        least = value;
+      }
+      if (value > greatest) {
+        greatest = value;
+      }
     }
     for (long bound : new long[] {least, greatest}) {
       switch (type) {
@@ -86,6 +98,24 @@ final class LongEncoder extends ValueEncoder {
         default -> page.updateStats(bound);
       }
     }
+    if (usesDictionary) {
+      aimWindow(least, greatest);
+    }
+  }
+
+  /** Moves the window over values that lie close together, with room on either side. */
+  private void aimWindow(long least, long greatest) {
+    long span = greatest - least;
+    if (span >= 0
+        && span < MAX_WINDOW_SPAN
+        && !(inWindow(least - windowStart) && inWindow(greatest - windowStart))) {
+      window = new int[2 * (int) span + 2];
+      windowStart = least - span / 2;
+    }
+  }
+
+  private boolean inWindow(long offset) {
+    return offset >= 0 && offset < window.length;
   }
 
   private void addBits(long[] values, int[] rows, int count) {
@@ -102,10 +132,19 @@ final class LongEncoder extends ValueEncoder {
     int[] out = ids.array();
     for (int i = 0; i < count; i++) {
       long value = values[rows[i]];
-      int slot = find(slots, value);
-      int id = (int) slots[slot + 1] - 1;
-      out[at + i] = id >= 0 ? id : insert(slot, value);
+      long offset = value - windowStart;
+      int id = inWindow(offset) ? window[(int) offset] - 1 : -1;
+      out[at + i] = id >= 0 ? id : lookUp(value);
     }
+  }
+
+  private int lookUp(long value) {
+    int slot = find(slots, value);
+    int id = slots[slot + 1] != 0 ? (int) slots[slot + 1] - 1 : insert(slot, value);
+    if (inWindow(value - windowStart)) {
+      window[(int) (value - windowStart)] = id + 1;
+    }
+    return id;
   }
 
   private static int find(long[] slots, long value) {
@@ -125,8 +164,7 @@ final class LongEncoder extends ValueEncoder {
     } else {
       entries.addInt((int) value);
     }
-    // A small dictionary is kept sparse, which spares the search its second guesses.
-    if (entryCount * (entryCount < 4_096 ? 16 : 4) > slots.length) {
+    if (4 * entryCount > slots.length) {
       long[] larger = new long[2 * slots.length];
       for (int i = 0; i < slots.length; i += 2) {
         if (slots[i + 1] != 0) {
