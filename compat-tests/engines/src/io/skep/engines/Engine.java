@@ -6,4 +6,9 @@ import java.util.List;
 interface Engine {
   /** Runs one statement, and returns its rows with their values as text. */
   List<List<String>> run(String sql) throws Exception;
+
+  /** The type's name, which replaces <code>${wall}</code> in a script. */
+  default String timestampWithoutZone() {
+    return "TIMESTAMP(6)";
+  }
 }

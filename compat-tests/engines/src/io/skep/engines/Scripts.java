@@ -47,6 +47,8 @@ final class Scripts {
     String script =
         Files.readString(file)
             .replace("${name}", name)
+            .replace("${wall}", engine.timestampWithoutZone())
+            .replace("${landing}", "file:" + System.getenv("LANDING_DIR"))
             .replace("${warehouse}", "file:" + WAREHOUSE);
     List<Step> steps = Step.parse(script);
     for (Step step : steps) {

@@ -35,6 +35,11 @@ public final class SparkEngine implements Engine {
     return spark.sql(sql).collectAsList().stream().map(SparkEngine::values).toList();
   }
 
+  @Override
+  public String timestampWithoutZone() {
+    return "TIMESTAMP_NTZ";
+  }
+
   private static List<String> values(Row row) {
     return IntStream.range(0, row.size()).mapToObj(i -> String.valueOf(row.get(i))).toList();
   }

@@ -1,0 +1,19 @@
+-- Spark writes the files, with INT96 timestamps, and appends between two loads.
+SKEP CREATE DATABASE turns_${name};
+SKEP CREATE TABLE turns_${name}.visits (id BIGINT, instant TIMESTAMP WITH TIME ZONE) PARTITIONED BY (bucket(2, id));
+INSERT OVERWRITE DIRECTORY '${landing}/${name}/first' USING parquet
+  SELECT 1 AS id, TIMESTAMP '1969-12-31 23:59:59.999999' AS instant;
+SKEP COPY INTO turns_${name}.visits FROM '@landing/${name}';
+--~ ^1,0,1,0,
+INSERT INTO iceberg.turns_${name}.visits VALUES (2, TIMESTAMP '2024-01-01 00:00:00');
+INSERT OVERWRITE DIRECTORY '${landing}/${name}/second' USING parquet
+  SELECT 3 AS id, TIMESTAMP '2024-03-31 02:30:00.123456' AS instant;
+SKEP COPY INTO turns_${name}.visits FROM '@landing/${name}';
+--~ ^1,0,1,1,
+SELECT id, CAST(instant AS STRING) FROM iceberg.turns_${name}.visits ORDER BY id;
+--= 1 | 1969-12-31 23:59:59.999999
+--= 2 | 2024-01-01 00:00:00
+--= 3 | 2024-03-31 02:30:00.123456
+SELECT count(*), count(parent_id) FROM iceberg.turns_${name}.visits.snapshots WHERE operation = 'append';
+--= 3 | 2
+SKEP DROP DATABASE turns_${name} CASCADE;
