@@ -42,8 +42,12 @@ public final class Bytes {
 
   /** Cheaper than {@link #matches}, and also finds bytes below a bound. Only the first is sure. */
   public static long firstOf(long word, long spread, int below) {
-    long difference = word ^ spread;
-    return (((difference - ONES) & ~difference) | ((word - below * ONES) & ~word)) & HIGH_BITS;
+    return zeros(word ^ spread) | ((word - below * ONES) & ~word & HIGH_BITS);
+  }
+
+  /** Only the first is sure. */
+  private static long zeros(long word) {
+    return (word - ONES) & ~word & HIGH_BITS;
   }
 
   /** The index of the first match. */
@@ -58,7 +62,7 @@ public final class Bytes {
     int at = from;
     for (; at + Long.BYTES <= to; at += Long.BYTES) {
       long word = word(text, at);
-      long found = matches(word, first) | matches(word, second);
+      long found = zeros(word ^ first) | zeros(word ^ second);
       if (found != 0) {
         return at + first(found);
       }
@@ -75,10 +79,9 @@ public final class Bytes {
     int at = from;
     for (; at + Long.BYTES < to; at += Long.BYTES) {
       long word = word(text, at);
-      long returns = matches(word, '\r' * ONES);
-      count += Long.bitCount(matches(word, '\n' * ONES));
-      if (returns != 0) {
-        count += Long.bitCount(returns & ~matches(word(text, at + 1), '\n' * ONES));
+      if (((word - ' ' * ONES) & ~word & HIGH_BITS) != 0) {
+        long loneReturns = matches(word, '\r' * ONES) & ~matches(word(text, at + 1), '\n' * ONES);
+        count += Long.bitCount(matches(word, '\n' * ONES) | loneReturns);
       }
     }
     for (; at < to; at++) {
@@ -89,7 +92,7 @@ public final class Bytes {
   }
 
   public static boolean isUtf8(byte[] text, int from, int to) {
-    int at = from;
+    int at = skipAscii(text, from, to);
     while (at < to) {
       if (at + Long.BYTES <= to && (word(text, at) & HIGH_BITS) == 0) {
         at += Long.BYTES;
@@ -104,6 +107,18 @@ public final class Bytes {
       }
     }
     return true;
+  }
+
+  /** Stops within a few words of the first other byte. */
+  private static int skipAscii(byte[] text, int from, int to) {
+    int at = from;
+    while (at + 4 * Long.BYTES <= to
+        && ((word(text, at) | word(text, at + 8) | word(text, at + 16) | word(text, at + 24))
+                & HIGH_BITS)
+            == 0) {
+      at += 4 * Long.BYTES;
+    }
+    return at;
   }
 
   /** Zero for a sequence that is cut short, too long for its character, or a surrogate. */

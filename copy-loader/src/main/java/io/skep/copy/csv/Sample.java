@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Sample {
   static final int MAX_FIELDS = 20_000;
 
+  private static final int SMALL_FILE_BYTES = 64 << 10;
+
   /**
    * A record that is not blank.
    *
@@ -30,7 +32,7 @@ final class Sample {
 
   /** Passes over the first lines without reading them as CSV, since they may be anything. */
   static Sample read(InputStream source, long skippedLines, byte[] terminator) throws IOException {
-    byte[] text = source.readNBytes(Chunker.CHUNK_BYTES);
+    byte[] text = readHead(source);
     boolean whole = text.length < Chunker.CHUNK_BYTES;
     long skipped = 0;
     while (skipped < skippedLines && text.length > 0) {
@@ -72,6 +74,17 @@ final class Sample {
         whole,
         source,
         dialect);
+  }
+
+  /** In two reads at most, and without a large buffer for a small file. */
+  private static byte[] readHead(InputStream source) throws IOException {
+    byte[] text = new byte[SMALL_FILE_BYTES];
+    int length = source.readNBytes(text, 0, text.length);
+    if (length == text.length) {
+      text = Arrays.copyOf(text, Chunker.CHUNK_BYTES);
+      length += source.readNBytes(text, length, text.length - length);
+    }
+    return length == text.length ? text : Arrays.copyOf(text, length);
   }
 
   private Optional<Line> next(Tokenizer records) {

@@ -71,7 +71,7 @@ public final class Loads implements AutoCloseable {
             transaction -> subjects.tables().require(transaction, statement.table(), RowLock.NONE));
     check(caller, statement, table);
     UUID id = UUID.randomUUID();
-    runner.offer(id, sources.list(caller, statement));
+    runner.offer(id, sources.list(statement));
     boolean dryRun = statement.options().flag(Option.VALIDATE);
     postgres.execute(transaction -> LoadQueue.add(transaction, id, caller, table, sql, dryRun));
     workers.wake();

@@ -97,7 +97,7 @@ final class Runner {
             Target.of(subjects, claim),
             attempt,
             statement,
-            listed == null ? sources.list(claim.caller(), statement) : listed,
+            listed == null ? sources.list(statement) : listed,
             new Resources(threads, memory, scratch.create(claim)))
         .run();
   }

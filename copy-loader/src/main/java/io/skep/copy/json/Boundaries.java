@@ -1,19 +1,13 @@
 package io.skep.copy.json;
 
+import io.skep.copy.batch.Bytes;
 import io.skep.copy.convert.JsonCursor;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 
 /**
  * Finds where records end, eight bytes at a time and without parsing them. The text starts between
  * records. A boundary is true if the text before it is valid, and zero stands for none.
  */
 final class Boundaries {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long ONES = 0x0101010101010101L;
-  private static final long HIGH_BITS = 0x8080808080808080L;
 
   private Boundaries() {}
 
@@ -54,8 +48,8 @@ final class Boundaries {
     int at = 0;
     while (at < size) {
       if (at + Long.BYTES <= size) {
-        long word = (long) WORDS.get(text, at);
-        long quotes = equal(word, '"');
+        long word = Bytes.word(text, at);
+        long quotes = Bytes.matches(word, Bytes.spread('"'));
         long stops = bracketsAndBackslashes(word);
         quoted ^= (Long.bitCount(quotes & (stops - 1) & ~stops) & 1) == 1;
         at += Long.numberOfTrailingZeros(stops) >>> 3;
@@ -80,33 +74,12 @@ final class Boundaries {
     return boundary;
   }
 
-  /** Counts LF, CR LF and a CR alone as one each. */
-  static int countLines(byte[] text, int from, int to) {
-    int lines = 0;
-    int at = from;
-    for (; at + Long.BYTES < to; at += Long.BYTES) {
-      long word = (long) WORDS.get(text, at);
-      if (((word - ONES * ' ') & ~word & HIGH_BITS) != 0) {
-        long beforeFeeds = equal((long) WORDS.get(text, at + 1), '\n');
-        lines += Long.bitCount(equal(word, '\n') | (equal(word, '\r') & ~beforeFeeds));
-      }
-    }
-    for (; at < to; at++) {
-      boolean loneReturn = text[at] == '\r' && (at + 1 == to || text[at + 1] != '\n');
-      lines += text[at] == '\n' || loneReturn ? 1 : 0;
-    }
-    return lines;
-  }
-
-  /** The high bit of each byte that has the value. */
-  private static long equal(long word, char value) {
-    long difference = word ^ (ONES * value);
-    return ~(((difference & ~HIGH_BITS) + ~HIGH_BITS) | difference) & HIGH_BITS;
-  }
-
   /** The high bit of each of {@code [\]} and <code>{|}</code>, which differ in one bit. */
   private static long bracketsAndBackslashes(long word) {
-    long folded = (word | (ONES * ' ')) & ~HIGH_BITS;
-    return (folded + ONES * (0x80 - '{')) & ~(folded + ONES * (0x80 - '~')) & ~word & HIGH_BITS;
+    long folded = (word | Bytes.spread(' ')) & ~Bytes.HIGH_BITS;
+    return (folded + Bytes.spread(0x80 - '{'))
+        & ~(folded + Bytes.spread(0x80 - '~'))
+        & ~word
+        & Bytes.HIGH_BITS;
   }
 }

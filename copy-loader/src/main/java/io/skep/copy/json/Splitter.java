@@ -1,5 +1,6 @@
 package io.skep.copy.json;
 
+import io.skep.copy.batch.Bytes;
 import io.skep.copy.convert.JsonCursor;
 import io.skep.copy.convert.JsonSyntaxException;
 import io.skep.copy.format.BadFileException;
@@ -137,7 +138,7 @@ final class Splitter {
 
   private Chunk take(Layout known, int boundary) {
     Chunk chunk = new Chunk.Text(known, buffer, boundary, line, first, false);
-    line += Boundaries.countLines(buffer, 0, boundary);
+    line += Bytes.lineBreaks(buffer, 0, boundary);
     first = false;
     size -= boundary;
     byte[] rest = new byte[Math.max(size, chunkBytes)];
@@ -159,7 +160,7 @@ final class Splitter {
       }
       // The LF of a last CR may be still to come.
       spaces -= spaces == size && !ended && buffer[size - 1] == '\r' ? 1 : 0;
-      line += Boundaries.countLines(buffer, 0, spaces);
+      line += Bytes.lineBreaks(buffer, 0, spaces);
       drop(spaces);
     }
   }

@@ -1,7 +1,6 @@
 package io.skep.copy.source;
 
 import io.skep.copy.statement.CopyStatement;
-import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Names;
@@ -44,7 +43,7 @@ public final class Sources implements AutoCloseable {
    * The statement's files, sorted by name: at least one, and none twice. A fault is a {@link
    * MetastoreException}. Every caller reads with the source's credentials.
    */
-  public List<SourceFile> list(Caller caller, CopyStatement statement) {
+  public List<SourceFile> list(CopyStatement statement) {
     SourcePath location = SourcePath.parse(statement.location());
     Store store = stores.get(location.source());
     if (store == null) {

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.FileFormat;
-import io.skep.core.model.Caller;
 import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Settings;
 import io.skep.core.model.SourceSettings;
@@ -154,7 +153,7 @@ abstract class SourceContract {
   }
 
   final List<SourceFile> list(String from) {
-    return sources.list(Caller.ANONYMOUS, CopyParser.parse("COPY INTO t FROM " + from));
+    return sources.list(CopyParser.parse("COPY INTO t FROM " + from));
   }
 
   final List<String> names(String from) {
