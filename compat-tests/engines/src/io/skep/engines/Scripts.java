@@ -15,7 +15,10 @@ final class Scripts {
   static final Path WAREHOUSE = Path.of(System.getenv("WAREHOUSE_DIR"));
 
   private static final String FRONT_DOOR = "SKEP ";
+  private static final String REPEATED = "MEANWHILE ";
   private static final PrintStream REPORT = System.out;
+
+  private static Meanwhile meanwhile;
 
   private Scripts() {}
 
@@ -67,6 +70,10 @@ final class Scripts {
   private static Optional<String> check(Engine engine, Step step) {
     List<String> errors = step.expected('!');
     try {
+      if (step.sql().startsWith(REPEATED)) {
+        meanwhile = new Meanwhile(step.sql().substring(REPEATED.length()));
+        return Optional.empty();
+      }
       List<String> rows =
           step.sql().startsWith(FRONT_DOOR)
               ? askSkep(step.sql().substring(FRONT_DOOR.length()))
@@ -86,6 +93,10 @@ final class Scripts {
 
   /** The lines of CSV that {@code skep sql} prints, less the header. */
   private static List<String> askSkep(String sql) throws IOException, InterruptedException {
+    if (meanwhile != null) {
+      meanwhile.stop();
+      meanwhile = null;
+    }
     Process client =
         new ProcessBuilder(System.getenv("SKEP_COMMAND"), "sql", "--format=csv", sql).start();
     List<String> rows = client.inputReader().lines().skip(1).toList();

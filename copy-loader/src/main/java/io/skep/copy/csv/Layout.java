@@ -85,6 +85,14 @@ record Layout(Dialect dialect, @Nullable Line first, int titles, int score) {
     return first == null ? List.of() : names(first);
   }
 
+  /** Mostly names, with a row of its shape right below. What follows is then data, and no title. */
+  private boolean isHeaderOf(Line next) {
+    return first != null
+        && 2 * score > width()
+        && next.number() == first.nextLine()
+        && next.fields().size() == width();
+  }
+
   private static Layout findHeader(
       Sample sample, Dialect dialect, Set<String> names, CopyOptions options) {
     Iterator<Line> lines =
@@ -100,6 +108,9 @@ record Layout(Dialect dialect, @Nullable Line first, int titles, int score) {
     Line previous = top;
     for (int titles = 1; best.score < names.size() && lines.hasNext(); titles++) {
       Line line = lines.next();
+      if (previous.equals(best.first) && best.isHeaderOf(line)) {
+        break;
+      }
       int score = matches(line, names);
       if (score > best.score && isHeader(line, score, previous)) {
         best = new Layout(dialect, line, titles, score);

@@ -151,6 +151,8 @@ class CsvReaderTest {
         .hasMessageContaining("EXTRACT_HEADER");
     assertThat(load("id,label\n1,a\nid,name\n").run("(ON_ERROR 'continue')"))
         .containsExactly("1|null");
+    assertThatThrownBy(() -> load("id\n1\n\nid,name\n2,b\n").run(""))
+        .hasMessageContaining("line 4");
     assertThatThrownBy(() -> load("id,ID\n1,2\n").run("")).hasMessageContaining("id twice");
   }
 

@@ -1,6 +1,7 @@
 package io.skep.server.sql;
 
 import io.skep.core.ddl.Subjects;
+import io.skep.core.model.Names;
 import io.skep.core.model.TableKey;
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
@@ -268,7 +269,11 @@ final class DeclaredConstraints {
     String column = SqlText.identifier(identifier);
     if (!tableColumns.contains(column)) {
       throw StatementException.at(
-          identifier.start, "%s has no column %s", ObjectNames.write(table), column);
+          identifier.start,
+          "%s has no column %s. The metastore knows these: %s",
+          ObjectNames.write(table),
+          column,
+          Names.abbreviate(String.join(", ", tableColumns)));
     }
     return column;
   }
