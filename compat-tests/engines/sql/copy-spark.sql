@@ -17,7 +17,7 @@ SELECT id, CAST(instant AS STRING) FROM iceberg.turns_${name}.visits ORDER BY id
 SELECT count(*), count(parent_id) FROM iceberg.turns_${name}.visits.snapshots WHERE operation = 'append';
 --= 3 | 2
 
--- Loads and Spark commit at the same time. Spark must retry often, since the loads never pause.
+-- Loads and Spark commit at the same time. Spark retries when it loses.
 ALTER TABLE iceberg.turns_${name}.visits SET TBLPROPERTIES (
   'commit.retry.num-retries' = '200', 'commit.retry.min-wait-ms' = '5', 'commit.retry.max-wait-ms' = '50',
   'commit.manifest-merge.enabled' = 'false');

@@ -5,10 +5,15 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /** Sends Skep one statement again and again, while an engine works on the same table. */
 final class Meanwhile {
+  /** Iceberg's writers are optimistic: without any gap, an engine's commit would always lose. */
+  private static final Duration PAUSE = Duration.ofMillis(300);
+
   private final HttpClient http = HttpClient.newHttpClient();
   private final CompletableFuture<Void> loop;
   private volatile boolean stopped;
@@ -34,6 +39,7 @@ final class Meanwhile {
       if (reply.statusCode() != 200) {
         throw new IllegalStateException(reply.body());
       }
+      LockSupport.parkNanos(PAUSE.toNanos());
     }
   }
 }

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Names the data files of one round of a load, and puts them where the table wants them. */
 final class DataFiles implements LoadOutput {
+  /** File systems allow 255 bytes in a name, and S3 1,024 in a whole key. */
+  private static final int MAX_PARTITION_PATH = 255;
+
   private final FileIO io;
   private final StreamedFiles files;
   private final LocationProvider places;
@@ -35,7 +38,7 @@ final class DataFiles implements LoadOutput {
   public OutputFile newDataFile(PartitionSpec spec, @Nullable StructLike partition) {
     String name = String.format(Locale.ROOT, "%05d-%s.parquet", count.getAndIncrement(), round);
     String location =
-        partition == null || spec.isUnpartitioned()
+        partition == null || spec.isUnpartitioned() || isTooLong(spec.partitionToPath(partition))
             ? places.newDataLocation(name)
             : places.newDataLocation(spec, partition, name);
     given.add(location);
@@ -46,6 +49,11 @@ final class DataFiles implements LoadOutput {
   public void discardAll() {
     files.delete(given);
     given.clear();
+  }
+
+  /** A file's directory means nothing to Iceberg, so a long value does without one. */
+  private static boolean isTooLong(String partitionPath) {
+    return partitionPath.length() > MAX_PARTITION_PATH;
   }
 
   /**

@@ -4,6 +4,7 @@ import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import io.skep.core.model.Failure;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -97,9 +98,23 @@ final class Partitioner {
             "The rows fall into more than the limit of %d partitions. Load fewer files at a time",
             MAX_PARTITIONS);
       }
+      checkDecimals(key);
       partitions.add(key);
     }
     return numbers.computeIfAbsent(key, added -> partitions.size() - 1);
+  }
+
+  /** Truncation rounds down, which can give a negative decimal one digit more than its type has. */
+  private void checkDecimals(List<@Nullable Object> key) {
+    for (int i = 0; i < key.size(); i++) {
+      Types.NestedField field = spec.partitionType().fields().get(i);
+      if (key.get(i) instanceof BigDecimal value
+          && value.precision() > ((Types.DecimalType) field.type()).precision()) {
+        throw Failure.INVALID_INPUT.because(
+            "A row falls into the partition %s = %s, which Iceberg cannot store as %s",
+            field.name(), value, field.type());
+      }
+    }
   }
 
   private static Vector find(List<Vector> columns, List<Integer> path) {

@@ -7,6 +7,7 @@ import io.skep.core.Replica;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Setting;
 import io.skep.schema.TestPostgres;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,6 +45,17 @@ class LoadsTest extends LoadTest {
     assertThat(metastore.sql("SELECT count(*) FROM skep.locks")).isEqualTo("0");
     assertThat(metastore.sql("SELECT count(*) FROM skep.load_outputs")).isEqualTo("0");
     assertThat(temporary.resolve("scratch")).isEmptyDirectory();
+    assertNoOrphans();
+  }
+
+  @Test
+  void partitionValueMayBeLongerThanAFileName() throws IOException {
+    createTable(PartitionSpec.builderFor(SCHEMA).identity("name").build(), Map.of());
+    Files.writeString(temporary.resolve("in/a.csv"), "id,name\n1,../x\n2," + "蜂".repeat(100));
+
+    succeeded(run(COPY));
+
+    assertThat(ids()).containsExactly(1, 2);
     assertNoOrphans();
   }
 

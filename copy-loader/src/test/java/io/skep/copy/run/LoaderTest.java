@@ -106,6 +106,14 @@ class LoaderTest {
   }
 
   @Test
+  void partitionThatIcebergCannotStoreIsNamed() {
+    TestLoad narrow = new TestLoad("a:decimal(3,1)").file("a.csv", "a\n-99.9\n");
+    narrow.spec = PartitionSpec.builderFor(narrow.schema()).truncate("a", 10).build();
+
+    assertThatThrownBy(() -> narrow.run("")).hasMessageContaining("a_trunc = -100.0");
+  }
+
+  @Test
   void filesRollAtTheTablesSize() {
     load.properties.put("write.target-file-size-bytes", "50000");
 
