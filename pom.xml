@@ -314,6 +314,10 @@
           <configuration>
             <!-- Test JVMs are short-lived: the optimising compiler costs more than it gives. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
+            <!-- In the C locale, Java cannot name a file whose path is not ASCII. -->
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>
