@@ -39,7 +39,10 @@ abstract class SourceContract {
 
   @AfterEach
   void close() {
-    sources.close();
+    // A skipped test has none.
+    if (sources != null) {
+      sources.close();
+    }
   }
 
   @Test
