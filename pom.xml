@@ -26,6 +26,7 @@
     <module>infoschema-views</module>
     <module>iceberg-catalog</module>
     <module>copy-loader</module>
+    <module>table-upkeep</module>
     <module>copy-loader/spark</module>
     <module>metastore-transfer</module>
     <module>atlas/messages</module>
@@ -215,6 +216,11 @@
       <dependency>
         <groupId>org.apache.iceberg</groupId>
         <artifactId>iceberg-data</artifactId>
+        <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-orc</artifactId>
         <version>${iceberg.version}</version>
       </dependency>
       <dependency>

@@ -30,7 +30,7 @@
     </dependency>
     <dependency>
       <groupId>io.skep</groupId>
-      <artifactId>copy-loader</artifactId>
+      <artifactId>table-upkeep</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -112,11 +112,6 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-aws</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-data</artifactId>
-      <scope>test</scope>
     </dependency>
     <!-- Iceberg's own suites for catalogs. -->
     <dependency>

@@ -28,10 +28,12 @@ import io.skep.server.http.HttpServer;
 import io.skep.server.metrics.Metrics;
 import io.skep.server.ports.ServerSettings;
 import io.skep.server.security.Logins;
+import io.skep.server.statement.JobParser;
 import io.skep.server.statement.SqlExecutor;
 import io.skep.server.thrift.handler.Handlers;
 import io.skep.server.thrift.transport.DispatchTable;
 import io.skep.server.thrift.transport.ThriftServer;
+import io.skep.upkeep.job.TableJobs;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.AccessDeniedException;
@@ -100,7 +102,10 @@ public final class SkepServer implements AutoCloseable {
     IcebergTables tables = new IcebergTables(metastore);
     Loads loads = startLoads(metastore, tables, metrics);
     InformationSchema views = openViews(database, metastore);
-    SqlExecutor executor = own(new SqlExecutor(metastore, views, tables, loads, log));
+    TableJobs jobs = new TableJobs(metastore, loads, new JobParser(metastore, tables)::parse);
+    jobs.start();
+    metrics.watch(loads.jobs());
+    SqlExecutor executor = own(new SqlExecutor(metastore, views, tables, loads, jobs, log));
     logins.keepTokensIn(metastore.postgres);
     DispatchTable calls = Handlers.dispatchTable(metastore, settings, logins);
     calls.observe(log::ended);
@@ -256,7 +261,6 @@ public final class SkepServer implements AutoCloseable {
     loads.observe(log::ended);
     loads.observe(metrics.watchLoads());
     loads.start();
-    metrics.watch(loads.jobs());
     return loads;
   }
 

@@ -46,7 +46,7 @@ class ArchitectureTest {
 
   /** The classes that wire others together: the server, its commands and each module's entry. */
   private static final String ROOTS =
-      ".*\\.(Metastore|SkepServer|Handlers|SqlExecutor|cli\\.\\w+Command|IcebergTables|RestCatalog|Loads|Transfer)(\\$.*)?";
+      ".*\\.(Metastore|SkepServer|Handlers|SqlExecutor|cli\\.\\w+Command|IcebergTables|RestCatalog|Loads|TableJobs|JobParser|Transfer)(\\$.*)?";
 
   @Test
   void packagesFormNoCycle() {

@@ -81,6 +81,14 @@ public final class Batch {
     return size++;
   }
 
+  /** Copies a row of another batch, whose first columns are of this one's types. */
+  public void addRow(Batch source, int row) {
+    addRow(source.lines[row]);
+    for (int i = 0; i < columns.size(); i++) {
+      columns.get(i).addFrom(source.columns.get(i), row);
+    }
+  }
+
   /** A record's first error is the one that is reported. */
   public void reject(int row, @Nullable String column, @Nullable String value, String reason) {
     if (errors[row] == null) {

@@ -26,7 +26,7 @@ public record TargetTables(
     return open(table, claim.caller(), files -> uncommitted.announce(claim, files));
   }
 
-  TargetTable open(StoredTable table, Caller user, Consumer<List<String>> announce) {
+  public TargetTable open(StoredTable table, Caller user, Consumer<List<String>> announce) {
     Caller caller = warehouse.confine(user, table.location());
     StreamedFiles files = warehouse.files(caller);
     FileIO io = new WarehouseFileIo(files, file -> announce.accept(List.of(file)));

@@ -44,6 +44,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -134,19 +135,24 @@ final class LoadWorker {
     awaited.asMap().values().forEach(CountDownLatch::countDown);
   }
 
-  QueuedJob jobFor(Row row) throws SQLException {
+  QueuedJob loadFor(Row row) throws SQLException {
+    return jobFor(row, workers, this::load);
+  }
+
+  /** The slots of the job's queue are the {@code share}, of which a slow store gets only some. */
+  QueuedJob jobFor(Row row, StoreShare share, Consumer<LoadAttempt> work) throws SQLException {
     ClaimedLoad claim = LoadStore.readClaim(row);
     return new QueuedJob() {
       @Override
       public void run(Lease lease) {
         running.add(claim);
-        attempt(new LoadAttempt(claim, lease));
+        attempt(new LoadAttempt(claim, lease), share, work);
       }
 
       @Override
       public String givenUp(int attempts) {
-        return "The load was given up after %d attempts, each of which lost its server or its connection to PostgreSQL. Nothing was loaded"
-            .formatted(attempts);
+        return "The %s was given up after %d attempts, each of which lost its server or its connection to PostgreSQL. %s"
+            .formatted(claim.noun(), attempts, StringUtils.capitalize(claim.noEffect()));
       }
 
       @Override
@@ -162,13 +168,13 @@ final class LoadWorker {
   }
 
   /** The queue retries if this throws. Any other failure is recorded as the load's outcome. */
-  private void attempt(LoadAttempt attempt) {
+  private void attempt(LoadAttempt attempt, StoreShare share, Consumer<LoadAttempt> work) {
     attempt.lease().onStop(attempt.progress()::cancel);
     attempt.lease().onRenewal(transaction -> LoadStore.reportProgress(transaction, attempt));
-    StoreShare.Hold worker = workers.enter();
+    StoreShare.Hold worker = share.enter();
     try (worker) {
       attempt.check();
-      load(attempt);
+      work.accept(attempt);
     } catch (RuntimeException | Error e) {
       attempt.check();
       if (e instanceof CancellationException
@@ -204,8 +210,13 @@ final class LoadWorker {
             sources,
             listed,
             new FileHashes(attempt.progress(), threads),
-            new Resources(threads, memory, Resources.share(memory, loads), scratch.create(claim)))
+            resources(claim, loads))
         .run();
+  }
+
+  /** What an attempt may use, as one of so many that run at once. */
+  Resources resources(ClaimedLoad claim, int sharers) {
+    return new Resources(threads, memory, Resources.share(memory, sharers), scratch.create(claim));
   }
 
   private void report(ClaimedLoad claim) {
@@ -234,17 +245,18 @@ final class LoadWorker {
     if (cause instanceof MetastoreException e) {
       return new LoadStatus.Problem(e.failure(), e.getMessage());
     }
-    LOG.warn("Load {} failed", claim.load(), cause);
+    LOG.warn("{} {} failed", StringUtils.capitalize(claim.noun()), claim.load(), cause);
     if (cause instanceof UncheckedIOException || cause instanceof NotFoundException) {
       String detail = cause.getCause() == null ? "" : ": " + cause.getCause().getMessage();
       return new LoadStatus.Problem(
           Failure.UNAVAILABLE,
-          "Storage failed, and nothing was loaded. " + cause.getMessage() + detail);
+          "Storage failed, and %s. %s%s".formatted(claim.noEffect(), cause.getMessage(), detail));
     }
     return new LoadStatus.Problem(
         Failure.UNAVAILABLE,
         cause instanceof OutOfMemoryError
-            ? "The server ran out of memory, and nothing was loaded"
-            : "The load failed unexpectedly, and nothing was loaded. The server's log says why");
+            ? "The server ran out of memory, and " + claim.noEffect()
+            : "The %s failed unexpectedly, and %s. The server's log says why"
+                .formatted(claim.noun(), claim.noEffect()));
   }
 }

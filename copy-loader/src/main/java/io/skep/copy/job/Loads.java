@@ -4,7 +4,10 @@ import io.skep.copy.history.Checkpoints;
 import io.skep.copy.history.TargetTables;
 import io.skep.copy.pipeline.LoadPipeline;
 import io.skep.copy.pipeline.LoadSettings;
+import io.skep.copy.pipeline.Resources;
+import io.skep.copy.queue.ClaimedLoad;
 import io.skep.copy.queue.EndedAttempt;
+import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.queue.LoadError;
 import io.skep.copy.queue.LoadStatus;
 import io.skep.copy.queue.LoadStore;
@@ -21,6 +24,7 @@ import io.skep.core.catalog.constraint.Constraints;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.catalog.table.Tables;
 import io.skep.core.jobs.Batches;
+import io.skep.core.jobs.JobQueue;
 import io.skep.core.jobs.Jobs;
 import io.skep.core.lock.EngineTurnStore;
 import io.skep.core.lock.LockSettings;
@@ -31,6 +35,7 @@ import io.skep.core.model.TableKey;
 import io.skep.core.postgres.Postgres;
 import io.skep.core.postgres.RowLock;
 import io.skep.core.storage.StoreHold;
+import io.skep.core.storage.StoreShare;
 import io.skep.core.storage.Warehouse;
 import io.skep.iceberg.IcebergTables;
 import java.nio.file.Path;
@@ -40,6 +45,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
@@ -65,6 +71,7 @@ public final class Loads implements AutoCloseable {
   private final IcebergTables iceberg;
   private final Sources sources;
   private final Scratch scratch;
+  private final TargetTables targets;
   private final LoadWorker worker;
   private final Checkpoints checkpoints;
   private final Jobs jobs;
@@ -82,7 +89,7 @@ public final class Loads implements AutoCloseable {
     this.sources = sources;
     this.scratch = new Scratch(scratch);
     this.uncommitted = new UncommittedFiles(postgres, warehouse);
-    TargetTables targets = new TargetTables(postgres, warehouse, constraints, iceberg, uncommitted);
+    this.targets = new TargetTables(postgres, warehouse, constraints, iceberg, uncommitted);
     this.worker =
         new LoadWorker(settings, postgres, metastore.memory, targets, sources, this.scratch);
     this.checkpoints = new Checkpoints(postgres, tables, targets);
@@ -99,7 +106,23 @@ public final class Loads implements AutoCloseable {
     jobs.onOneReplica(
         "load-checkpoints", CHECKPOINT_PERIOD, checkpoints::isBehind, lease -> checkpoint());
     jobs.onOneReplica("expire-loads", Duration.ofMinutes(10), this::expire);
-    jobs.serve(LoadStore.QUEUE, settings.get(LoadSettings.LOAD_CONCURRENCY), worker::jobFor);
+    jobs.serve(LoadStore.QUEUE, settings.get(LoadSettings.LOAD_CONCURRENCY), worker::loadFor);
+  }
+
+  /**
+   * Runs another queue in the table of loads. Its items are watched, cancelled, retried and cleared
+   * up after as loads are.
+   */
+  public void serve(JobQueue queue, int concurrency, BiConsumer<LoadAttempt, Resources> work) {
+    StoreShare share = StoreShare.ofLoadWorkers(concurrency);
+    // Table jobs run beside loads, so each takes half of a load's memory.
+    int sharers = 2 * settings.get(LoadSettings.LOAD_CONCURRENCY);
+    Consumer<LoadAttempt> run = it -> work.accept(it, worker.resources(it.claim(), sharers));
+    jobs.serve(queue, concurrency, row -> worker.jobFor(row, share, run));
+  }
+
+  public TargetTables targets() {
+    return targets;
   }
 
   public Jobs jobs() {
@@ -193,7 +216,7 @@ public final class Loads implements AutoCloseable {
 
   /** The name that the load's table had when it was submitted. */
   public TableKey tableName(UUID id) {
-    return postgres.autocommit(transaction -> LoadStore.tableName(transaction, id));
+    return postgres.autocommit(transaction -> LoadStore.claimOf(transaction, id)).table();
   }
 
   public LoadStatus status(UUID id) {
@@ -205,8 +228,10 @@ public final class Loads implements AutoCloseable {
     LoadStatus status =
         postgres.write(
             transaction -> {
-              LoadStore.QUEUE.cancel(
-                  transaction, id, "The load was cancelled, and nothing was loaded");
+              ClaimedLoad load = LoadStore.claimOf(transaction, id);
+              String message =
+                  "The %s was cancelled, and %s".formatted(load.noun(), load.noEffect());
+              LoadStore.QUEUE.cancel(transaction, id, message);
               return LoadStore.status(transaction, id);
             });
     jobs.stop(id);

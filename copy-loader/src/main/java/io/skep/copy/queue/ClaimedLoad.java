@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table its name when the load was submitted
  * @param undone the load to take out, if this is an UNDO LOAD
+ * @param operation set for a table job, such as OPTIMIZE, which is run as a load is
  */
 public record ClaimedLoad(
     UUID load,
@@ -18,7 +19,17 @@ public record ClaimedLoad(
     TableKey table,
     String statement,
     @Nullable UUID undone,
+    @Nullable String operation,
     Caller caller) {
+  /** What messages call it. */
+  public String noun() {
+    return operation == null ? "load" : "job";
+  }
+
+  /** What messages say of one that did not succeed. */
+  public String noEffect() {
+    return operation == null ? "nothing was loaded" : "the table's rows are as they were";
+  }
 
   /** Unique among all attempts, and fit for a file's name. */
   public String name() {

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param status null if PostgreSQL could not be asked, or a later attempt has the load
  */
 public record EndedAttempt(
-    UUID load, TableKey table, Caller caller, Ending ending, @Nullable LoadStatus status) {
+    UUID load,
+    @Nullable String operation,
+    TableKey table,
+    Caller caller,
+    Ending ending,
+    @Nullable LoadStatus status) {
   public enum Ending {
     SUCCEEDED,
     FAILED,
@@ -35,7 +40,12 @@ public record EndedAttempt(
       status = postgres.snapshot(transaction -> LoadStore.statusIfLatest(transaction, claim));
     } catch (MetastoreException e) {
       return new EndedAttempt(
-          claim.load(), claim.table(), claim.caller(), Ending.OUTCOME_UNKNOWN, null);
+          claim.load(),
+          claim.operation(),
+          claim.table(),
+          claim.caller(),
+          Ending.OUTCOME_UNKNOWN,
+          null);
     }
     Ending ending =
         switch (status.map(LoadStatus::state).orElse(LoadStatus.State.QUEUED)) {
@@ -45,6 +55,11 @@ public record EndedAttempt(
           case QUEUED, RUNNING -> Ending.HANDED_OVER;
         };
     return new EndedAttempt(
-        claim.load(), claim.table(), claim.caller(), ending, status.orElse(null));
+        claim.load(),
+        claim.operation(),
+        claim.table(),
+        claim.caller(),
+        ending,
+        status.orElse(null));
   }
 }

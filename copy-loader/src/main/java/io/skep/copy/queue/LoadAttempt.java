@@ -31,8 +31,13 @@ public final class LoadAttempt {
   }
 
   public void expect(List<SourceFile> toRead) {
-    files = toRead.size();
-    bytes = toRead.stream().mapToLong(file -> file.part().end()).sum();
+    expect(toRead.size(), toRead.stream().mapToLong(file -> file.part().end()).sum());
+  }
+
+  /** Sets the totals that progress is measured against. */
+  public void expect(long fileCount, long byteCount) {
+    files = fileCount;
+    bytes = byteCount;
   }
 
   public LoadStatus.Counts counts() {

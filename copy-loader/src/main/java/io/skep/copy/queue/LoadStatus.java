@@ -9,15 +9,19 @@ import org.jspecify.annotations.Nullable;
  * A load at one moment.
  *
  * @param dryRun whether it has VALIDATE
- * @param result set if it succeeded
+ * @param operation set for a table job, such as OPTIMIZE
+ * @param result set if a load succeeded
+ * @param report set if a table job succeeded
  * @param problem set if it failed or was cancelled
  */
 public record LoadStatus(
     UUID id,
     State state,
     boolean dryRun,
+    @Nullable String operation,
     Counts progress,
     @Nullable Result result,
+    @Nullable JobReport report,
     @Nullable Problem problem) {
   public enum State {
     QUEUED,

@@ -58,6 +58,16 @@ public final class LoadStore {
         .update();
   }
 
+  /** Moves a row that this transaction has added into a queue of table jobs. */
+  public static void markAsJob(Transaction transaction, UUID id, JobQueue queue, String operation) {
+    transaction
+        .query("UPDATE skep.loads SET job = ?, operation = ? WHERE id = ?::uuid")
+        .bind(queue.name())
+        .bind(operation)
+        .bind(id.toString())
+        .defer();
+  }
+
   /** The transaction has locked the load's row under this attempt. */
   public static void reportProgress(Transaction transaction, LoadAttempt attempt) {
     LoadStatus.Counts counts = attempt.counts();
@@ -104,6 +114,18 @@ public final class LoadStore {
         .defer();
   }
 
+  /** As above, for a table job. */
+  public static void succeed(Transaction transaction, LoadAttempt attempt, JobReport report) {
+    JobQueue.succeed(transaction, attempt.lease());
+    reportProgress(transaction, attempt);
+    transaction
+        .query("UPDATE skep.loads SET report = ?, notes = ? WHERE id = ?::uuid")
+        .bind(report.toJson())
+        .bindTextArray(List.of(report.summary()))
+        .bind(attempt.claim().load().toString())
+        .defer();
+  }
+
   public static Owner owner(Transaction transaction, UUID id) {
     return find(
         transaction,
@@ -111,9 +133,9 @@ public final class LoadStore {
         row -> new Owner(row.getNullableString("user_name"), row.getLong("table_id")));
   }
 
-  /** As it was called when the load was submitted. */
-  public static TableKey tableName(Transaction transaction, UUID id) {
-    return find(transaction, id, row -> readClaim(row).table());
+  /** The load as its latest attempt sees it. */
+  public static ClaimedLoad claimOf(Transaction transaction, UUID id) {
+    return find(transaction, id, LoadStore::readClaim);
   }
 
   public static LoadStatus status(Transaction transaction, UUID id) {
@@ -231,6 +253,7 @@ public final class LoadStore {
             row.getString("table_name")),
         row.getString("statement"),
         row.isNull("undone_load_id") ? null : UUID.fromString(row.getString("undone_load_id")),
+        row.getNullableString("operation"),
         new Caller(row.getNullableString("user_name"), row.getTextArray("user_groups")).admitted());
   }
 
@@ -248,6 +271,7 @@ public final class LoadStore {
         id,
         requireNonNull(row.getEnum("state", LoadStatus.State.class)),
         row.getBoolean("dry_run"),
+        row.getNullableString("operation"),
         new LoadStatus.Counts(
             row.getLong("files_total"),
             row.getLong("files_read"),
@@ -266,6 +290,7 @@ public final class LoadStore {
                 row.getNullableLong("removed_records"),
                 row.getNullableLong("snapshot_id"),
                 row.getTextArray("notes")),
+        row.isNull("report") ? null : JobReport.fromJson(row.getString("report")),
         failure == null ? null : new LoadStatus.Problem(failure, row.getString("error")));
   }
 }

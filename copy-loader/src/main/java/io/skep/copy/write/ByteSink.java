@@ -6,7 +6,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growing array of bytes, with numbers in Parquet's byte order. */
-final class ByteSink {
+public final class ByteSink {
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle LONGS =
@@ -18,46 +18,46 @@ final class ByteSink {
   private byte[] bytes = new byte[64];
   private int size;
 
-  byte[] array() {
+  public byte[] array() {
     return bytes;
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
-  void clear() {
+  public void clear() {
     size = 0;
   }
 
   /** As {@link #clear}, but gives up the room that a huge value took. */
-  void release() {
+  public void release() {
     size = 0;
     if (bytes.length > 2 * LONG) {
       bytes = new byte[64];
     }
   }
 
-  void addByte(int value) {
+  public void addByte(int value) {
     int at = extend(1);
     bytes[at] = (byte) value;
   }
 
-  void addInt(int value) {
+  public void addInt(int value) {
     setInt(extend(Integer.BYTES), value);
   }
 
-  void setInt(int at, int value) {
+  public void setInt(int at, int value) {
     INTS.set(bytes, at, value);
   }
 
-  void addLong(long value) {
+  public void addLong(long value) {
     int at = extend(Long.BYTES);
     LONGS.set(bytes, at, value);
   }
 
   /** Seven bits to a byte, lowest first. */
-  void addVarying(long value) {
+  public void addVarying(long value) {
     long rest = value;
     while ((rest & ~0x7fL) != 0) {
       addByte((int) rest | 0x80);
@@ -66,7 +66,7 @@ final class ByteSink {
     addByte((int) rest);
   }
 
-  void add(byte[] source, int from, int to) {
+  public void add(byte[] source, int from, int to) {
     int at = extend(to - from);
     System.arraycopy(source, from, bytes, at, to - from);
   }

@@ -5,10 +5,10 @@ import io.skep.copy.batch.Vector;
 import java.nio.ByteBuffer;
 
 /** Rows as compact bytes, for the time that they wait on disk. */
-final class RowCodec {
+public final class RowCodec {
   private RowCodec() {}
 
-  static void write(Vector vector, int row, ByteSink out) {
+  public static void write(Vector vector, int row, ByteSink out) {
     if (vector.isNull(row)) {
       out.addByte(0);
       return;
@@ -33,7 +33,7 @@ final class RowCodec {
 
   /** The buffer's array has eight spare bytes after its limit. */
   @SuppressWarnings("ByteBufferBackingArray") // Spill allocates it.
-  static void read(ByteBuffer in, Vector vector) {
+  public static void read(ByteBuffer in, Vector vector) {
     int header = readVarying(in);
     if (header == 0) {
       vector.addNull();

@@ -126,7 +126,7 @@ class RecoveryTest extends LoadTest {
     Metastore replica = own(new Metastore(impatient, metastore.core().settings));
     LoadWorker worker = worker(replica, sources);
     UUID id = submit(loads, COPY);
-    JobQueue.Claim attempt = claim(worker::jobFor);
+    JobQueue.Claim attempt = claim(worker::loadFor);
     CompletableFuture<Void> doubter;
 
     try (Connection gate = new DatabaseAddress(metastore.url()).connect();
@@ -151,7 +151,7 @@ class RecoveryTest extends LoadTest {
     loads.close();
     UUID id = submit(loads, COPY + " (FORCE true)");
     LoadWorker worker = worker(metastore.core(), sources);
-    JobQueue.Claim stale = claim(worker::jobFor);
+    JobQueue.Claim stale = claim(worker::loadFor);
     CompletableFuture<Void> sleeper;
     JobQueue.Claim successor;
 
@@ -160,7 +160,7 @@ class RecoveryTest extends LoadTest {
       statement.execute("BEGIN; SELECT FROM skep.tables FOR UPDATE");
       sleeper = CompletableFuture.runAsync(() -> stale.run(metastore.core().postgres));
       until(() -> blockedStatements() > 0);
-      successor = claim(worker::jobFor);
+      successor = claim(worker::loadFor);
     }
     sleeper.join();
 

@@ -15,7 +15,8 @@ SELECT l.id::text AS load_id,
        l.files_already_loaded, l.files_failed,
        l.undone_load_id::text AS undone_load_id, l.removed_records
 FROM skep.loads l
-LEFT JOIN skep.named_tables t ON t.id = l.table_id;
+LEFT JOIN skep.named_tables t ON t.id = l.table_id
+WHERE l.operation IS NULL;
 
 CREATE OR REPLACE VIEW skep_info.load_files AS
 SELECT f.load_id::text AS load_id, t.table_catalog, t.table_schema, t.table_name,

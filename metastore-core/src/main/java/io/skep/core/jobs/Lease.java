@@ -90,13 +90,18 @@ public final class Lease {
   public void commit(Consumer<Transaction> work) {
     postgres.execute(
         transaction -> {
-          String lock = "SELECT FROM %s WHERE %s FOR NO KEY UPDATE".formatted(table, holds.sql());
-          if (!transaction.query(lock).bind(holds).exists()) {
-            stopped = true;
-            throw new CancellationException();
-          }
+          hold(transaction);
           work.accept(transaction);
         });
+  }
+
+  /** Keeps the job with this attempt until the transaction ends, or throws as above. */
+  public void hold(Transaction transaction) {
+    String lock = "SELECT FROM %s WHERE %s FOR NO KEY UPDATE".formatted(table, holds.sql());
+    if (!transaction.query(lock).bind(holds).exists()) {
+      stopped = true;
+      throw new CancellationException();
+    }
   }
 
   /** Replaces the way in which the work is stopped. It may be called more than once. */

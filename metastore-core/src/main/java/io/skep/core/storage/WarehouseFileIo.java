@@ -9,6 +9,8 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
@@ -32,12 +34,22 @@ public record WarehouseFileIo(StreamedFiles files, Consumer<String> beforeCreate
 
   @Override
   public InputFile newInputFile(String location) {
-    return new Input(location, UNKNOWN_LENGTH);
+    return new Input(location, UNKNOWN_LENGTH, isParquet(location));
   }
 
   @Override
   public InputFile newInputFile(String location, long length) {
-    return new Input(location, length);
+    return new Input(location, length, isParquet(location));
+  }
+
+  @Override
+  public InputFile newInputFile(DataFile file) {
+    return new Input(file.location(), file.fileSizeInBytes(), true);
+  }
+
+  @Override
+  public InputFile newInputFile(DeleteFile file) {
+    return new Input(file.location(), file.fileSizeInBytes(), true);
   }
 
   @Override
@@ -55,12 +67,18 @@ public record WarehouseFileIo(StreamedFiles files, Consumer<String> beforeCreate
     return Failure.REFUSED.because("%s is damaged", file);
   }
 
+  private static boolean isParquet(String location) {
+    return FileFormat.fromFileName(location) == FileFormat.PARQUET;
+  }
+
   private final class Input implements InputFile {
     private final String location;
+    private final boolean holdsRows;
     private long length;
 
-    Input(String location, long length) {
+    Input(String location, long length, boolean holdsRows) {
       this.location = location;
+      this.holdsRows = holdsRows;
       this.length = length;
     }
 
@@ -77,7 +95,7 @@ public record WarehouseFileIo(StreamedFiles files, Consumer<String> beforeCreate
 
     @Override
     public SeekableInputStream newStream() {
-      if (FileFormat.fromFileName(location) == FileFormat.PARQUET) {
+      if (holdsRows) {
         return files.open(location);
       }
       UntrustedFile file = new UntrustedFile(files, location, fault -> damaged(location));

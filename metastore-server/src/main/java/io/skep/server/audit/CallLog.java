@@ -85,12 +85,17 @@ public final class CallLog {
   /** Logs a load's attempt. The client's address is in the line of the statement that queued it. */
   public void ended(EndedAttempt attempt) {
     LoadStatus status = attempt.status();
+    String kind = attempt.operation() == null ? "load" : "job";
     AuditEntry action =
-        new AuditEntry("load", attempt.caller(), null, null)
-            .is("load", status == null || !status.dryRun())
+        new AuditEntry(kind, attempt.caller(), null, null)
+            .is(kind, status == null || !status.dryRun())
             .with("object", attempt.table())
-            .with("load", attempt.load());
+            .with(kind, attempt.load())
+            .with("operation", attempt.operation());
     String outcome = attempt.ending().word();
+    if (status != null && status.report() != null) {
+      outcome = Outcome.OK.word();
+    }
     if (status != null && status.result() != null) {
       action.with("files", status.result().filesLoaded()).with("rows", status.result().records());
       if (status.result().removedRecords() != null) {

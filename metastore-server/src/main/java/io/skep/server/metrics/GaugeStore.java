@@ -40,7 +40,7 @@ record GaugeStore(Map<String, String> help, String sql, boolean perJob) {
                     greatest(0, extract(epoch FROM now() - min(submitted_at) FILTER (WHERE waits)))
                       AS "skep.loads.oldest.queued.seconds"
              FROM (SELECT submitted_at, state = 'QUEUED' OR lease_until < now() AS waits
-                   FROM skep.loads WHERE finished_at IS NULL) unfinished) loads,
+                   FROM skep.loads WHERE finished_at IS NULL AND operation IS NULL) unfinished) loads,
             (SELECT count(*) AS "skep.file.intents.pending",
                     count(last_error) AS "skep.file.intents.failing"
              FROM skep.file_intents) intents,

@@ -27,6 +27,9 @@ final class LoadMetrics {
   }
 
   void ended(EndedAttempt attempt) {
+    if (attempt.operation() != null) {
+      return;
+    }
     Objects.requireNonNull(completion.get(attempt.ending())).increment();
     LoadStatus status = attempt.status();
     if (status != null && status.result() != null && !status.dryRun()) {

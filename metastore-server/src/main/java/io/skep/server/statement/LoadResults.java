@@ -48,6 +48,9 @@ final class LoadResults {
     if (problem != null) {
       throw problem.failure().because("%s", problem.message());
     }
+    if (status.report() != null) {
+      return JobResults.outcome(status.report());
+    }
     LoadStatus.Result result = requireNonNull(status.result());
     if (result.removedRecords() != null) {
       return row(
@@ -68,6 +71,9 @@ final class LoadResults {
   }
 
   static QueryResult status(LoadStatus status) {
+    if (status.operation() != null) {
+      return JobResults.status(status);
+    }
     LoadStatus.Counts counts = status.progress();
     LoadStatus.Result result = status.result();
     LoadStatus.Problem problem = status.problem();

@@ -11,23 +11,29 @@ import io.skep.core.auth.access.Permission;
 import io.skep.core.model.Caller;
 import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Names;
+import io.skep.core.model.TableKey;
 import io.skep.infoschema.query.QueryResult;
 import io.skep.server.audit.AuditEntry;
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
-import io.skep.sql.grammar.StatementParser.LoadCommandContext;
+import io.skep.sql.grammar.StatementParser.NameContext;
 import io.skep.sql.grammar.StatementParser.StringContext;
+import io.skep.upkeep.job.TableJob;
+import io.skep.upkeep.job.TableJobs;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.antlr.v4.runtime.Token;
 
-/** COPY INTO, and the statements that show, await, cancel and undo its load. */
+/** Starts loads and table jobs, and shows, awaits, cancels and undoes them. */
 final class LoadStatements implements AutoCloseable {
   private final Loads loads;
+  private final TableJobs jobs;
   private final LoadWaits waits;
 
-  LoadStatements(Loads loads) {
+  LoadStatements(Loads loads, TableJobs jobs) {
+    this.jobs = jobs;
     this.loads = loads;
     this.waits = new LoadWaits(loads);
   }
@@ -44,19 +50,44 @@ final class LoadStatements implements AutoCloseable {
         : StatementResult.ready(LoadResults.submitted(submit.get()));
   }
 
+  /**
+   * Runs the statement as a table job, which {@link JobParser} makes of its text.
+   *
+   * @param waits false if the statement asks only to be submitted
+   */
+  StatementResult startJob(
+      NameContext name, String sql, boolean waits, boolean mayWait, AuditEntry action) {
+    TableJob job = jobs.parse(sql);
+    TableKey table = ObjectNames.table(name);
+    action
+        .is(job.operation().toLowerCase(Locale.ROOT).replace(' ', '_'), !job.dryRun())
+        .with("object", table);
+    Supplier<UUID> submit =
+        () -> {
+          UUID id = jobs.submit(action.caller(), table, sql, job);
+          action.with("job", id);
+          return id;
+        };
+    return waits
+        ? await(table, submit, mayWait)
+        : StatementResult.ready(JobResults.submitted(submit.get()));
+  }
+
+  /** SHOW, WAIT FOR, CANCEL or UNDO. The noun is "load" or "job". */
   StatementResult run(
-      Caller caller, LoadCommandContext command, boolean mayWait, AuditEntry action) {
-    UUID id = id(command.string());
-    String verb = command.verb.getText().toLowerCase(Locale.ROOT);
+      Token command, String noun, StringContext name, boolean mayWait, AuditEntry action) {
+    Caller caller = action.caller();
+    UUID id = id(name, noun);
+    String verb = command.getText().toLowerCase(Locale.ROOT);
     if (verb.equals("undo")) {
       action.is("undo_load", true).with("undone", id);
       return await(id, () -> logged(loads.submitUndo(caller, id), action), mayWait);
     }
-    action.is(verb + "_load", verb.equals("cancel")).with("load", id);
+    action.is(verb + "_" + noun, verb.equals("cancel")).with(noun, id);
     loads.require(caller, verb.equals("cancel") ? Permission.OWN : Permission.SELECT, id);
     return switch (verb) {
       case "wait" -> await(loads.tableName(id), () -> id, mayWait);
-      case "cancel" -> StatementResult.ready(cancel(id, action));
+      case "cancel" -> StatementResult.ready(cancel(id, noun, action));
       default -> StatementResult.ready(LoadResults.status(loads.status(id)));
     };
   }
@@ -89,23 +120,26 @@ final class LoadStatements implements AutoCloseable {
     return LoadResults.outcome(status, status.dryRun() ? loads.errors(status.id()) : List.of());
   }
 
-  private QueryResult cancel(UUID id, AuditEntry action) {
+  private QueryResult cancel(UUID id, String noun, AuditEntry action) {
     LoadStatus status = loads.cancel(id);
     action.with("state", status.state().name().toLowerCase(Locale.ROOT));
     return LoadResults.status(status)
         .withNotices(
             status.state() == LoadStatus.State.CANCELLED
                 ? List.of()
-                : List.of("The load had already finished, so nothing was cancelled."));
+                : List.of(
+                    "The %s had already finished, so nothing was cancelled.".formatted(noun)));
   }
 
-  private static UUID id(StringContext string) {
+  private static UUID id(StringContext string, String noun) {
     String id = SqlText.string(string).strip();
     if (!id.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
       throw StatementException.at(
           string.start,
-          "'%s' is not a load's id. information_schema.loads lists them",
-          Names.abbreviate(id));
+          "'%s' is not a %s's id. information_schema.%s lists them",
+          Names.abbreviate(id),
+          noun,
+          noun.equals("job") ? "table_jobs" : "loads");
     }
     return UUID.fromString(id);
   }

@@ -32,6 +32,7 @@ import io.skep.sql.grammar.StatementParser.DropTableContext;
 import io.skep.sql.grammar.StatementParser.GrantContext;
 import io.skep.sql.grammar.StatementParser.GrantRoleContext;
 import io.skep.sql.grammar.StatementParser.IdentifierContext;
+import io.skep.sql.grammar.StatementParser.JobCommandContext;
 import io.skep.sql.grammar.StatementParser.LoadCommandContext;
 import io.skep.sql.grammar.StatementParser.NameContext;
 import io.skep.sql.grammar.StatementParser.PurgeDroppedDatabaseContext;
@@ -44,9 +45,11 @@ import io.skep.sql.grammar.StatementParser.ShowGrantsContext;
 import io.skep.sql.grammar.StatementParser.ShowRolesContext;
 import io.skep.sql.grammar.StatementParser.ShowSourcesContext;
 import io.skep.sql.grammar.StatementParser.ShowTablesContext;
+import io.skep.sql.grammar.StatementParser.StartJobContext;
 import io.skep.sql.grammar.StatementParser.UndropDatabaseContext;
 import io.skep.sql.grammar.StatementParser.UndropTableContext;
 import io.skep.sql.grammar.StatementVisitor;
+import io.skep.upkeep.job.TableJobs;
 import org.antlr.v4.runtime.tree.AbstractParseTreeVisitor;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +82,7 @@ public final class SqlExecutor implements AutoCloseable {
       InformationSchema informationSchema,
       IcebergTables iceberg,
       Loads loads,
+      TableJobs jobs,
       CallLog log) {
     Settings settings = metastore.settings;
     Access access = metastore.access;
@@ -115,7 +119,7 @@ public final class SqlExecutor implements AutoCloseable {
             informationSchema,
             metastore.tableListings,
             metastore.tableReads);
-    this.loads = new LoadStatements(loads);
+    this.loads = new LoadStatements(loads, jobs);
   }
 
   /**
@@ -144,7 +148,7 @@ public final class SqlExecutor implements AutoCloseable {
       action.is("select", false);
       return StatementResult.ready(informationSchema.select(action.caller(), new Select(sql)));
     }
-    return Statements.parse(sql).accept(new Dispatch(action, mayWait));
+    return Statements.parse(sql).accept(new Dispatch(sql, action, mayWait));
   }
 
   /**
@@ -153,11 +157,13 @@ public final class SqlExecutor implements AutoCloseable {
    */
   private final class Dispatch extends AbstractParseTreeVisitor<StatementResult>
       implements StatementVisitor<StatementResult> {
+    private final String sql;
     private final AuditEntry action;
     private final Caller caller;
     private final boolean mayWait;
 
-    Dispatch(AuditEntry action, boolean mayWait) {
+    Dispatch(String sql, AuditEntry action, boolean mayWait) {
+      this.sql = sql;
       this.action = action;
       this.caller = action.caller();
       this.mayWait = mayWait;
@@ -275,7 +281,19 @@ public final class SqlExecutor implements AutoCloseable {
 
     @Override
     public StatementResult visitLoadCommand(LoadCommandContext statement) {
-      return loads.run(caller, statement, mayWait, action);
+      return loads.run(statement.verb, "load", statement.string(), mayWait, action);
+    }
+
+    @Override
+    public StatementResult visitStartJob(StartJobContext statement) {
+      NameContext table = JobParser.tableIn(statement);
+      onTable("start_job", true, table);
+      return loads.startJob(table, sql, statement.background() == null, mayWait, action);
+    }
+
+    @Override
+    public StatementResult visitJobCommand(JobCommandContext statement) {
+      return loads.run(statement.verb, "job", statement.string(), mayWait, action);
     }
 
     // These four hold only names, so their whole text is safe to log.

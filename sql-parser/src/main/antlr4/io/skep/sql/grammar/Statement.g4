@@ -31,6 +31,8 @@ statement
   | ('DESCRIBE' | 'DESC') 'TABLE'? name                                             # describe
   | 'SHOW' 'SOURCES'                                                                # showSources
   | (verb='SHOW' | verb='WAIT' 'FOR' | verb='CANCEL' | verb='UNDO') 'LOAD' string   # loadCommand
+  | job background?                                                                 # startJob
+  | (verb='SHOW' | verb='WAIT' 'FOR' | verb='CANCEL') 'JOB' string                  # jobCommand
   | verb='GRANT' privilege (',' privilege)* 'ON' securable 'TO' principal
     ('WITH' option='GRANT' 'OPTION')?                                               # grant
   | verb='REVOKE' (option='GRANT' 'OPTION' 'FOR')? privilege (',' privilege)*
@@ -43,6 +45,40 @@ statement
   | 'SHOW' ('GRANTS' | 'GRANT') ('FOR'? principal)? ('ON' securable)?               # showGrants
   | 'SHOW' 'ROLES'                                                                  # showRoles
   ;
+
+// The statements that may take long. JobParser makes a TableJob of each.
+job
+  : optimize | vacuum | validate | convert
+  ;
+
+optimize
+  : 'OPTIMIZE' 'TABLE'? name
+    ('REWRITE' (manifests='MANIFESTS' | data='DATA' ('USING' 'BIN_PACK')?))?
+    (('FOR' 'PARTITIONS' | 'WHERE') expression)?
+    ('(' jobOption (',' jobOption)* ')')? dryRun?
+  ;
+
+jobOption : identifier '=' INTEGER ;
+
+vacuum
+  : 'VACUUM' 'TABLE'? name
+    ( 'EXPIRE' 'SNAPSHOTS' olderThan? ('RETAIN_LAST' '='? retained=INTEGER)?
+    | orphans='REMOVE' 'ORPHAN' 'FILES' olderThan?
+    ) dryRun?
+  ;
+
+olderThan : 'OLDER_THAN' '='? 'TIMESTAMP'? string ;
+
+validate
+  : 'VALIDATE' 'TABLE' name
+  | 'ALTER' 'TABLE' name 'VALIDATE' 'CONSTRAINT' constraint=identifier
+  ;
+
+convert : 'ALTER' 'TABLE' name 'CONVERT' 'TO' (iceberg='ICEBERG' | 'HIVE') dryRun? ;
+
+dryRun : 'DRY' 'RUN' ;
+
+background : 'NOWAIT' ;
 
 privilege
   : 'ALL' 'PRIVILEGES'? | 'SELECT' | 'INSERT' | 'UPDATE' | 'DELETE' | 'ALTER' | 'DROP' | 'CREATE'
@@ -198,6 +234,9 @@ keyword
   | 'TBLPROPERTIES' | 'TIME' | 'TIMESTAMP' | 'TIMESTAMPLOCALTZ' | 'TO' | 'UNDO' | 'UNDROP'
   | 'UNKNOWN'
   | 'UPDATE' | 'USAGE' | 'USER' | 'USING' | 'VALIDATE' | 'VIEW' | 'WAIT' | 'WITHOUT' | 'ZONE'
+  | 'BIN_PACK' | 'CONVERT' | 'DATA' | 'DRY' | 'EXPIRE' | 'FILES' | 'HIVE' | 'ICEBERG' | 'JOB'
+  | 'MANIFESTS' | 'NOWAIT' | 'OLDER_THAN' | 'OPTIMIZE' | 'ORPHAN' | 'PARTITIONS' | 'REMOVE'
+  | 'RETAIN_LAST' | 'REWRITE' | 'RUN' | 'SNAPSHOTS' | 'VACUUM' | 'WHERE'
   ;
 
 ID : 'ID' ;

@@ -1,0 +1,104 @@
+package io.skep.upkeep.job;
+
+import io.skep.copy.history.TargetTable;
+import io.skep.copy.pipeline.Resources;
+import io.skep.copy.queue.JobReport;
+import io.skep.copy.queue.LoadAttempt;
+import io.skep.copy.queue.LoadStore;
+import io.skep.copy.queue.UncommittedFileStore;
+import io.skep.core.model.Failure;
+import io.skep.core.postgres.Transaction;
+import io.skep.core.storage.WarehouseFileIo;
+import io.skep.iceberg.CommitHook;
+import io.skep.iceberg.MetadataVersion;
+import io.skep.iceberg.RetryPolicy;
+import io.skep.iceberg.TableChange;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.io.FileIO;
+
+/**
+ * What one attempt at a table job works with.
+ *
+ * @param target the job's table, which need not be an Iceberg table. Every file that its FileIO
+ *     creates is deleted when the attempt ends, unless a commit has kept it
+ */
+public record JobContext(LoadAttempt attempt, TargetTable target, Resources resources) {
+  /** Throws a CancellationException if the job was cancelled, or another replica has it. */
+  public void check() {
+    attempt.check();
+  }
+
+  /** The table's metadata as it is now. */
+  public MetadataVersion current() {
+    return target.tables().current(target.caller(), target.find());
+  }
+
+  /** Ends the job if the transaction commits. Throws a CancellationException if it has ended. */
+  public void succeed(Transaction transaction, JobReport report) {
+    LoadStore.succeed(transaction, attempt, report);
+  }
+
+  /** Ends a job that has nothing to commit. */
+  public void succeed(JobReport report) {
+    target.write(transaction -> succeed(transaction, report));
+  }
+
+  /** Keeps files that this attempt has written, if the transaction commits. */
+  public void keep(Transaction transaction, Collection<String> files) {
+    attempt.lease().hold(transaction);
+    UncommittedFileStore.keep(transaction, attempt.claim(), files);
+  }
+
+  /**
+   * Commits Iceberg's operations, which run again if another writer gets ahead. The files that they
+   * write are kept, and so are the data files.
+   *
+   * @param extra commits with them, and may call {@link #succeed}
+   */
+  public MetadataVersion commit(
+      Consumer<Table> operations, Collection<String> dataFiles, CommitHook extra) {
+    Set<String> written = ConcurrentHashMap.newKeySet();
+    FileIO io =
+        new WarehouseFileIo(
+            target.files(),
+            file -> {
+              target.announce().accept(List.of(file));
+              written.add(file);
+            });
+    TableChange change =
+        TableChange.of(
+            target::find,
+            io,
+            table -> {
+              check();
+              written.clear();
+              operations.accept(table);
+            });
+    CommitHook hook =
+        next -> {
+          Consumer<Transaction> more = extra.prepare(next);
+          List<String> published = new ArrayList<>(dataFiles);
+          published.addAll(written);
+          return transaction -> {
+            keep(transaction, published);
+            more.accept(transaction);
+          };
+        };
+    try {
+      return target
+          .tables()
+          .commit(target.caller(), List.of(change), hook, RetryPolicy.ofJob(this::check))
+          .get(0);
+    } catch (CommitFailedException e) {
+      throw Failure.UNAVAILABLE.because(
+          "The statement kept colliding with other writers. %s", e.getMessage());
+    }
+  }
+}
