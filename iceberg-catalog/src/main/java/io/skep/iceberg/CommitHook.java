@@ -25,6 +25,14 @@ public interface CommitHook {
     return Map.of();
   }
 
+  /**
+   * Asked once the tables' rows are locked, before they are changed. If something that this try
+   * relied on has changed meanwhile, the commit starts over.
+   */
+  default boolean stillApplies(Transaction transaction) {
+    return true;
+  }
+
   static CommitHook of(Consumer<Transaction> work) {
     return next -> work;
   }

@@ -105,7 +105,7 @@ record Commits(
         keys = steps.stream().map(Step::key).toList();
         List<MetadataVersion> next = steps.stream().map(Step::next).toList();
         if (steps.stream().anyMatch(Step::changes) || !extra.equals(CommitHook.NONE)) {
-          publish(caller, steps, lock, extra.locks(), extra.prepare(next));
+          publish(caller, steps, lock, extra, extra.prepare(next));
         }
         memory.shrinkTo(next.stream().mapToLong(it -> it.footprint().held()).sum());
         memory.keep();
@@ -170,7 +170,7 @@ record Commits(
       Caller caller,
       List<Step> steps,
       @Nullable TableLock lock,
-      Map<TableKey, RowLock> extraLocks,
+      CommitHook hook,
       Consumer<Transaction> extra) {
     List<Runnable> undo = new ArrayList<>();
     List<Runnable> afterCommit = new ArrayList<>();
@@ -189,8 +189,11 @@ record Commits(
       warehouse.execute(
           caller,
           (transaction, directories) -> {
-            Map<TableKey, StoredTable> locked = lockRows(transaction, steps, extraLocks);
+            Map<TableKey, StoredTable> locked = lockRows(transaction, steps, hook.locks());
             requireLock(transaction, caller, steps, lock);
+            if (!hook.stillApplies(transaction)) {
+              throw new Overtaken();
+            }
             steps.stream()
                 .sorted(Comparator.comparing(Step::key))
                 .forEach(

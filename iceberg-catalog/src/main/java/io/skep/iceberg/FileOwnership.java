@@ -29,7 +29,7 @@ public final class FileOwnership {
   }
 
   /** Properties in Hive's words, put into Iceberg's. Where the two disagree, false wins. */
-  static Map<String, String> toIceberg(Map<String, String> properties) {
+  public static Map<String, String> toIceberg(Map<String, String> properties) {
     Map<String, String> translated = new HashMap<>(properties);
     String purge = translated.remove(PURGE_FLAG);
     if (purge != null && !disablesGc(properties)) {

@@ -10,6 +10,7 @@ import io.skep.core.catalog.table.Tables;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Hints;
+import io.skep.core.model.MetastoreException;
 import io.skep.core.model.TableKey;
 import io.skep.core.model.TableKinds;
 import io.skep.core.operations.AlterTable;
@@ -26,14 +27,20 @@ import io.skep.core.storage.WarehouseFileIo;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
 
@@ -97,19 +104,11 @@ public final class IcebergTables {
       TableKey key,
       Consumer<org.apache.iceberg.Table> operations,
       SQLAllTableConstraints added) {
-    access.require(caller, Permission.ALTER, key);
-    TableChange change =
-        new TableChange.Update(
-            () -> requireTable(tableReads.stored(caller, key)),
-            (stored, base) -> {
-              StreamedFiles confined =
-                  warehouse.files(warehouse.confine(caller, stored.location()));
-              return StagedTable.apply(
-                  stored, base, new WarehouseFileIo(confined, file -> {}), operations);
-            });
-    return commit(
+    return change(
         caller,
-        change,
+        key,
+        Permission.ALTER,
+        (stored, table) -> operations.accept(table),
         new CommitHook() {
           @Override
           public Consumer<Transaction> prepare(List<MetadataVersion> next) {
@@ -121,6 +120,56 @@ public final class IcebergTables {
             return Constraints.tablesLocked(added);
           }
         });
+  }
+
+  /**
+   * As {@link #alter}, for any operations that a client waits for. The manifests that a failed try
+   * has written are deleted.
+   */
+  public MetadataVersion change(
+      Caller caller,
+      TableKey key,
+      Permission permission,
+      BiConsumer<StoredTable, BaseTable> operations,
+      CommitHook hook) {
+    Queue<Runnable> undo = new ConcurrentLinkedQueue<>();
+    TableChange change =
+        new TableChange.Update(
+            () -> {
+              access.require(caller, permission, key);
+              return requireTable(tableReads.stored(caller, key));
+            },
+            (stored, base) -> {
+              runAll(undo);
+              StreamedFiles confined = filesOf(caller, stored);
+              FileIO io =
+                  new WarehouseFileIo(
+                      confined, file -> undo.add(() -> confined.delete(List.of(file))));
+              try {
+                return StagedTable.apply(stored, base, io, it -> operations.accept(stored, it));
+              } catch (ValidationException | IllegalArgumentException | IllegalStateException e) {
+                throw Failure.INVALID_OPERATION.because(
+                    "Iceberg refuses the change to %s: %s", key, e.getMessage());
+              }
+            });
+    try {
+      return commit(caller, change, hook);
+    } catch (CommitFailedException e) {
+      runAll(undo);
+      throw Failure.UNAVAILABLE.because("%s, so nothing was changed", e.getMessage());
+    } catch (MetastoreException e) {
+      if (e.failure() != Failure.OUTCOME_UNKNOWN) {
+        runAll(undo);
+      }
+      throw e;
+    }
+  }
+
+  /** The table as it is now, to read its files. It checks no permission. */
+  public BaseTable open(Caller caller, StoredTable stored) {
+    MetadataVersion version = files.current(caller, requireTable(stored), Footprint::changing);
+    return StagedTable.open(
+        stored, version, new WarehouseFileIo(filesOf(caller, stored), file -> {}));
   }
 
   /** For a client whose commit is refused as stale. Loads hold back while it tries again. */
@@ -291,6 +340,16 @@ public final class IcebergTables {
 
   static boolean isMetadataFile(String location) {
     return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
+  }
+
+  private StreamedFiles filesOf(Caller caller, StoredTable stored) {
+    return warehouse.files(warehouse.confine(caller, stored.location()));
+  }
+
+  private static void runAll(Queue<Runnable> deletions) {
+    while (!deletions.isEmpty()) {
+      MetadataFiles.quietly(deletions.remove());
+    }
   }
 
   /** The file is opened only if the caller could put the table where it lies. */

@@ -76,23 +76,32 @@ public final class IcebergTypes {
       TypeContext type,
       boolean optional,
       @Nullable String comment) {
+    String name = name(identifier);
+    if (fields.containsKey(name)) {
+      throw StatementException.at(identifier.start, "the column %s is given twice", name);
+    }
+    fields.put(name, field(identifier, type, optional, comment));
+  }
+
+  public NestedField field(
+      IdentifierContext identifier, TypeContext type, boolean optional, @Nullable String comment) {
+    return NestedField.builder()
+        .withId(++lastId)
+        .withName(name(identifier))
+        .ofType(read(type))
+        .isOptional(optional)
+        .withDoc(comment)
+        .build();
+  }
+
+  /** The name for a new field. */
+  public static String name(IdentifierContext identifier) {
     String name = SqlText.identifier(identifier);
     if (name.isBlank() || !name.equals(name.trim())) {
       throw StatementException.at(
           identifier.start, "a column's name cannot be empty, or start or end with a space");
     }
-    if (fields.containsKey(name)) {
-      throw StatementException.at(identifier.start, "the column %s is given twice", name);
-    }
-    fields.put(
-        name,
-        NestedField.builder()
-            .withId(++lastId)
-            .withName(name)
-            .ofType(read(type))
-            .isOptional(optional)
-            .withDoc(comment)
-            .build());
+    return name;
   }
 
   public Type read(TypeContext type) {

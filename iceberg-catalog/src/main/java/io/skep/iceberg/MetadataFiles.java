@@ -178,11 +178,11 @@ final class MetadataFiles {
     }
   }
 
-  private static void quietly(Runnable deletion) {
+  static void quietly(Runnable deletion) {
     try {
       deletion.run();
     } catch (MetastoreException e) {
-      LOG.warn("A failed commit left its metadata file. {}", e.getMessage());
+      LOG.warn("A failed commit left a file behind. {}", e.getMessage());
     }
   }
 

@@ -7,7 +7,6 @@ import java.util.function.Consumer;
 import org.apache.commons.lang3.RandomUtils;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.LocationProviders;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
@@ -28,13 +27,19 @@ final class StagedTable implements TableOperations {
 
   /** Empty if the operations commit nothing. */
   static Optional<Metadata> apply(
-      StoredTable stored, MetadataVersion base, FileIO io, Consumer<Table> operations) {
-    StagedTable staged = new StagedTable(stored, base.privateCopy(), io);
-    operations.accept(new BaseTable(staged, stored.key().toString(), report -> {}));
+      StoredTable stored, MetadataVersion base, FileIO io, Consumer<? super BaseTable> operations) {
+    BaseTable table = open(stored, base, io);
+    operations.accept(table);
+    TableMetadata next = table.operations().current();
     // TableMetadata.Builder gives metadata that has changes no file location.
-    return staged.current.metadataFileLocation() == null
-        ? Optional.of(new Metadata.OfTable(staged.current))
+    return next.metadataFileLocation() == null
+        ? Optional.of(new Metadata.OfTable(next))
         : Optional.empty();
+  }
+
+  static BaseTable open(StoredTable stored, MetadataVersion version, FileIO io) {
+    return new BaseTable(
+        new StagedTable(stored, version.privateCopy(), io), stored.key().toString(), report -> {});
   }
 
   static LocationProvider dataLocations(StoredTable stored, TableMetadata metadata) {

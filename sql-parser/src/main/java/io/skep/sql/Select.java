@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.skep.sql.grammar.SelectLexer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
@@ -96,16 +97,35 @@ public final class Select {
 
   /** Its names and keywords, without quotes and in lower case. */
   public Stream<String> names() {
-    return tokens.stream()
-        .map(
-            token ->
-                switch (token.getType()) {
-                  case SelectLexer.WORD -> lowerCase(token);
-                  case SelectLexer.DOUBLE_QUOTED, SelectLexer.BACKTICKED ->
-                      SqlText.unquote(lowerCase(token));
-                  default -> "";
-                })
-        .filter(name -> !name.isEmpty());
+    return tokens.stream().map(Select::nameOf).filter(name -> !name.isEmpty());
+  }
+
+  /** The parts of each name that follows a FROM or a JOIN, without quotes and in lower case. */
+  public List<List<String>> relations() {
+    List<List<String>> relations = new ArrayList<>();
+    // FROM has another meaning in parentheses that hold no query, such as those of EXTRACT.
+    BitSet holdsQuery = new BitSet();
+    int depth = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      String word = lowerCase(tokens.get(i));
+      String before = i == 0 ? "" : lowerCase(tokens.get(i - 1));
+      if (word.equals("(")) {
+        holdsQuery.clear(++depth);
+      } else if (word.equals(")")) {
+        depth = Math.max(0, depth - 1);
+      } else if (word.equals("select")) {
+        holdsQuery.set(depth);
+      } else if (word.equals("join")
+          || (word.equals("from") && holdsQuery.get(depth) && !before.equals("distinct"))) {
+        relationAt(i + 1).ifPresent(relations::add);
+      }
+    }
+    return relations;
+  }
+
+  /** Whether it has a WITH, whose names hide those of tables. */
+  public boolean definesNames() {
+    return tokens.stream().anyMatch(token -> lowerCase(token).equals("with"));
   }
 
   /**
@@ -124,6 +144,28 @@ public final class Select {
 
   public static StatementException syntaxErrorAt(Token token) {
     return SyntaxErrors.at(token, List.of());
+  }
+
+  /** Empty for a subquery or a function. */
+  private Optional<List<String>> relationAt(int start) {
+    List<String> parts = new ArrayList<>();
+    for (int i = start; !nameOf(tokens.get(i)).isEmpty(); i += 2) {
+      parts.add(nameOf(tokens.get(i)));
+      String next = tokens.get(i + 1).getText();
+      if (!next.equals(".")) {
+        return next.equals("(") ? Optional.empty() : Optional.of(parts);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Empty for a token that is no name or keyword. */
+  private static String nameOf(Token token) {
+    return switch (token.getType()) {
+      case SelectLexer.WORD -> lowerCase(token);
+      case SelectLexer.DOUBLE_QUOTED, SelectLexer.BACKTICKED -> SqlText.unquote(lowerCase(token));
+      default -> "";
+    };
   }
 
   private void check(Token token) {

@@ -3,6 +3,7 @@ package io.skep.sql;
 import io.skep.sql.grammar.StatementLexer;
 import io.skep.sql.grammar.StatementParser;
 import io.skep.sql.grammar.StatementParser.ExpressionContext;
+import io.skep.sql.grammar.StatementParser.QueryContext;
 import io.skep.sql.grammar.StatementParser.StatementContext;
 import io.skep.sql.grammar.StatementParser.TypeContext;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.TokenStream;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
 
-/** Parses everything but a SELECT or a COPY INTO. A fault is a {@link StatementException}. */
+/** Parses what {@code Statement.g4} describes. A fault is a {@link StatementException}. */
 public final class Statements {
   /** Counts grammar rules, seven for each pair of parentheses. Prevents a stack overflow. */
   private static final int MAX_DEPTH = 700;
@@ -36,6 +37,11 @@ public final class Statements {
   public static StatementContext parse(String text) {
     return parse(text, StatementParser.RULE_wholeStatement, StatementParser::wholeStatement)
         .statement();
+  }
+
+  /** Parses a SELECT of a table's rows. */
+  public static QueryContext parseQuery(String text) {
+    return parse(text, StatementParser.RULE_wholeQuery, StatementParser::wholeQuery).query();
   }
 
   /** Parses the stored text of a CHECK or a DEFAULT. */

@@ -30,7 +30,8 @@ public record Checkpoints(Postgres postgres, Tables tables, TargetTables targets
         id -> postgres.snapshot(it -> tables.byIds(it, List.of(id))).forEach(this::advance));
   }
 
-  private void advance(StoredTable table) {
+  /** Does so for one table. It leaves a fault for the next load to report. */
+  public void advance(StoredTable table) {
     Reservation memory = Reservation.current().part();
     try (memory) {
       // HDFS is read as the table's owner, who can be expected to have access.

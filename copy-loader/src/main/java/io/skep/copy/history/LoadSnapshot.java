@@ -22,7 +22,7 @@ public final class LoadSnapshot {
   public static final String UNDONE = "skep.undone-load-snapshot";
 
   /** The value begins with the table's uuid, since engines copy properties to new tables. */
-  private static final String LAST = "skep.last-load-snapshot";
+  public static final String LAST = "skep.last-load-snapshot";
 
   private LoadSnapshot() {}
 

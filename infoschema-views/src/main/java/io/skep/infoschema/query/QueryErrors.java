@@ -23,10 +23,7 @@ final class QueryErrors {
     ServerErrorMessage report =
         failure instanceof PSQLException known ? known.getServerErrorMessage() : null;
     if (state.equals(CANCELLED)) {
-      return Failure.REFUSED.because(
-          "The query was stopped at the time limit of %s (%s)",
-          settings.written(QuerySettings.SQL_TIMEOUT).orElseThrow(),
-          QuerySettings.SQL_TIMEOUT.key());
+      return QuerySettings.timedOut(settings);
     }
     if (report == null || state.matches("(08|57|58|XX).*")) {
       return Failure.UNAVAILABLE.because(
@@ -41,7 +38,8 @@ final class QueryErrors {
     }
     String advice = report.getHint();
     if (advice == null && (state.equals(UNKNOWN_TABLE) || state.equals(NO_RIGHT))) {
-      advice = "A query can only read the views that SHOW TABLES IN information_schema lists.";
+      advice =
+          "A query can only read the views that SHOW TABLES IN information_schema lists, or some rows of one table, as in SELECT * FROM db.t LIMIT 10.";
     }
     return StatementException.at(
         rendered.tokenAt(report.getPosition()),

@@ -9,6 +9,7 @@ import io.skep.core.postgres.Cancellations;
 import io.skep.core.postgres.Fetch;
 import io.skep.core.postgres.Pool;
 import io.skep.core.postgres.Postgres;
+import io.skep.core.postgres.StoredText;
 import io.skep.core.postgres.WaitQueues;
 import io.skep.core.storage.StorageSettings;
 import io.skep.schema.DatabaseAddress;
@@ -37,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 public final class QueryRunner implements AutoCloseable {
   private static final int CONNECTIONS = 4;
   private static final int ATTEMPTS = 10;
-  private static final int MAX_MEGABYTES = 64;
 
   private record Session(Pool pool, QueryNames names) {}
 
@@ -187,7 +187,7 @@ public final class QueryRunner implements AutoCloseable {
       Connection connection, ViewSet viewSet, Select.Rendered query, List<String> columns)
       throws SQLException {
     int maxRows = settings.get(QuerySettings.SQL_MAX_ROWS);
-    JsonRows rows = new JsonRows(StorageSettings.scratchDirectory(settings));
+    JsonRows rows = new JsonRows(StorageSettings.scratchDirectory(settings), StoredText::unescape);
     AtomicBoolean cut = new AtomicBoolean();
     try (PreparedStatement statement =
         connection.prepareStatement("SELECT * FROM " + viewSet.schema + ".run_query(?)")) {
@@ -207,11 +207,7 @@ public final class QueryRunner implements AutoCloseable {
             }
           });
     }
-    if (cut.get()) {
-      String notice = "The result was cut at the size limit of " + MAX_MEGABYTES + " MB.";
-      return new QueryResult(columns, rows, true, List.of(notice), null);
-    }
-    return QueryResult.of(columns, rows).limitedTo(maxRows);
+    return cut.get() ? rows.cutShort(columns) : QueryResult.of(columns, rows).limitedTo(maxRows);
   }
 
   /** Rows past the size limit come as NULL, so that no value of any size reaches this process. */
@@ -220,7 +216,7 @@ public final class QueryRunner implements AutoCloseable {
         SELECT CASE WHEN sum(octet_length(j)) OVER (ROWS UNBOUNDED PRECEDING) <= %s THEN j END
         FROM (SELECT to_json(ROW(q.*))::text AS j FROM (%s) q LIMIT %s) limited
         """
-        .formatted(MAX_MEGABYTES << 20, query, maxRows);
+        .formatted(JsonRows.MAX_BYTES, query, maxRows);
   }
 
   private static void reset(Pool pool, Connection connection) {

@@ -1,6 +1,9 @@
 package io.skep.infoschema.query;
 
+import io.skep.core.model.Failure;
+import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
 import java.time.Duration;
 
 /** Limits on SQL, and the login for BI tools. */
@@ -16,4 +19,10 @@ public final class QuerySettings {
       Setting.secret("skep.bi.password").help("The password of the read-only login.");
 
   private QuerySettings() {}
+
+  public static MetastoreException timedOut(Settings settings) {
+    return Failure.REFUSED.because(
+        "The query was stopped at the time limit of %s (%s)",
+        settings.written(SQL_TIMEOUT).orElseThrow(), SQL_TIMEOUT.key());
+  }
 }

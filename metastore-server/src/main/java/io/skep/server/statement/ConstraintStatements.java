@@ -9,13 +9,15 @@ import io.skep.core.model.TableKey;
 import io.skep.core.operations.TableReads;
 import io.skep.infoschema.query.QueryResult;
 import io.skep.sql.SqlText;
-import io.skep.sql.StatementException;
 import io.skep.sql.grammar.StatementParser.AddConstraintContext;
-import io.skep.sql.grammar.StatementParser.ChangeColumnContext;
+import io.skep.sql.grammar.StatementParser.AlterColumnsContext;
+import io.skep.sql.grammar.StatementParser.ColumnChangeContext;
 import io.skep.sql.grammar.StatementParser.ColumnContext;
 import io.skep.sql.grammar.StatementParser.DropConstraintContext;
 import io.skep.sql.grammar.StatementParser.NameContext;
-import java.util.function.BiConsumer;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Table;
 
@@ -23,35 +25,33 @@ import org.apache.hadoop.hive.metastore.api.Table;
 record ConstraintStatements(Access access, Constraints constraints, TableReads tableReads) {
 
   QueryResult add(Caller caller, AddConstraintContext statement) {
-    return add(
-        caller, statement.name(), (table, declared) -> declared.add(statement.tableConstraint()));
+    return add(caller, statement.name(), declared -> declared.add(statement.tableConstraint()));
   }
 
-  /** Hive's way to add a NOT NULL or a DEFAULT, which repeats the column's name and type. */
-  QueryResult addToColumn(Caller caller, ChangeColumnContext statement) {
-    ColumnContext column = statement.column();
-    return add(
-        caller,
-        statement.name(),
-        (table, declared) -> {
-          declared.add(column);
-          FieldSchema stored =
-              TableRules.allColumns(table).stream()
-                  .filter(field -> field.getName().equals(SqlText.identifier(column.identifier())))
-                  .findFirst()
-                  .orElseThrow();
-          if (!stored.getName().equals(SqlText.identifier(statement.identifier()))
-              || !stored.getType().replace(" ", "").equalsIgnoreCase(column.type().getText())
-              || column.columnOption().isEmpty()
-              || column.columnOption().stream()
-                  .anyMatch(option -> option.columnConstraint() == null)) {
-            throw StatementException.at(
-                column.start,
-                "CHANGE COLUMN can only add constraints here: write %1$s %1$s %2$s, then the constraint",
-                SqlText.quoteName(stored.getName()),
-                stored.getType());
-          }
-        });
+  /**
+   * Hive's way to add a NOT NULL or a DEFAULT, which repeats the column's name and type. Empty if
+   * the statement does more than that.
+   */
+  Optional<QueryResult> addToColumn(Caller caller, AlterColumnsContext statement) {
+    ColumnChangeContext clause = statement.columnChange();
+    ColumnContext column = clause.column();
+    if (column == null
+        || clause.position() != null
+        || column.columnOption().isEmpty()
+        || column.columnOption().stream().anyMatch(option -> option.columnConstraint() == null)) {
+      return Optional.empty();
+    }
+    String name = SqlText.identifier(column.identifier());
+    Table table = tableReads.get(caller, ObjectNames.table(statement.name()));
+    boolean repeats =
+        SqlText.parts(clause.target).equals(List.of(name))
+            && TableRules.allColumns(table).stream()
+                .filter(field -> field.getName().equals(name))
+                .anyMatch(
+                    it -> it.getType().replace(" ", "").equalsIgnoreCase(column.type().getText()));
+    return repeats
+        ? Optional.of(add(caller, statement.name(), declared -> declared.add(column)))
+        : Optional.empty();
   }
 
   QueryResult drop(Caller caller, DropConstraintContext statement) {
@@ -73,8 +73,7 @@ record ConstraintStatements(Access access, Constraints constraints, TableReads t
         });
   }
 
-  private QueryResult add(
-      Caller caller, NameContext name, BiConsumer<Table, DeclaredConstraints> declare) {
+  private QueryResult add(Caller caller, NameContext name, Consumer<DeclaredConstraints> declare) {
     TableKey key = ObjectNames.table(name);
     ObjectNames.requireWritable(key.database(), name);
     Table table = tableReads.get(caller, key);
@@ -85,7 +84,7 @@ record ConstraintStatements(Access access, Constraints constraints, TableReads t
             caller,
             key,
             TableRules.allColumns(table).stream().map(FieldSchema::getName).toList());
-    declare.accept(table, declared);
+    declare.accept(declared);
     constraints.add(caller, declared.toThrift());
     return QueryResult.done("Added the constraint to " + ObjectNames.write(key) + ".")
         .withNotices(declared.notices());

@@ -10,6 +10,7 @@ import io.skep.iceberg.FileOwnership;
 import io.skep.iceberg.IcebergTypes;
 import io.skep.infoschema.catalog.InformationSchemaCatalog.Column;
 import io.skep.sql.SqlText;
+import io.skep.upkeep.alter.PropertyRules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,10 +109,7 @@ final class CreateStatement {
   private String close(Map<String, String> properties) {
     properties
         .keySet()
-        .removeIf(
-            name ->
-                TableStatements.KEPT_PROPERTIES.contains(name)
-                    || BOOKKEEPING.matcher(name).matches());
+        .removeIf(name -> PropertyRules.KEPT.contains(name) || BOOKKEEPING.matcher(name).matches());
     properties("TBLPROPERTIES", properties);
     return lines.toString();
   }

@@ -98,6 +98,14 @@ final class DeclaredConstraints {
         one.flag());
   }
 
+  void addNotNull(String column) {
+    addRule("NOT", null, column, null, flags(List.of(), true));
+  }
+
+  void addDefault(String column, ParserRuleContext value) {
+    addRule("DEFAULT", null, column, value, flags(List.of(), true));
+  }
+
   /** The columns with an enabled NOT NULL. */
   Set<String> requiredColumns() {
     return required;

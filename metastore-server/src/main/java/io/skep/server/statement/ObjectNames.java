@@ -13,6 +13,9 @@ final class ObjectNames {
   static final DatabaseKey INFORMATION_SCHEMA =
       new DatabaseKey(Names.DEFAULT_CATALOG, "information_schema");
 
+  static final DatabaseKey DEFAULT_DATABASE =
+      new DatabaseKey(Names.DEFAULT_CATALOG, Names.DEFAULT_DATABASE);
+
   private ObjectNames() {}
 
   static DatabaseKey database(NameContext name) {
@@ -21,7 +24,13 @@ final class ObjectNames {
   }
 
   static TableKey table(NameContext name) {
-    return table(name, new DatabaseKey(Names.DEFAULT_CATALOG, Names.DEFAULT_DATABASE));
+    return table(name, DEFAULT_DATABASE);
+  }
+
+  static TableKey writableTable(NameContext name) {
+    TableKey key = table(name);
+    requireWritable(key.database(), name);
+    return key;
   }
 
   static TableKey table(NameContext name, DatabaseKey home) {

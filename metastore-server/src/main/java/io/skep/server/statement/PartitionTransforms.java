@@ -7,16 +7,31 @@ import io.skep.sql.StatementException;
 import io.skep.sql.grammar.StatementParser.NameContext;
 import io.skep.sql.grammar.StatementParser.TransformArgumentContext;
 import io.skep.sql.grammar.StatementParser.TransformContext;
+import io.skep.upkeep.query.Columns;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.Term;
+import org.apache.iceberg.transforms.Transforms;
 
-/** PARTITIONED BY, to and from an Iceberg partition spec. */
+/** The transforms of PARTITIONED BY and of a sort order, to and from Iceberg's. */
 final class PartitionTransforms {
+  private static final Set<String> SIZED = Set.of("bucket", "truncate");
+
+  /** A transform, under Iceberg's name for it. */
+  private record Call(String function, String column, int size) {
+    String transform() {
+      return SIZED.contains(function) ? function + "[" + size + "]" : function;
+    }
+  }
+
   private PartitionTransforms() {}
 
   static PartitionSpec read(Schema schema, List<TransformContext> transforms) {
@@ -70,34 +85,77 @@ final class PartitionTransforms {
         : transform + "(" + column + ")";
   }
 
+  /** For a new partition field, or a field of a sort order. */
+  static Term term(Schema schema, TransformContext transform) {
+    Call call = call(schema, transform);
+    return Expressions.transform(call.column(), Transforms.fromString(call.transform()));
+  }
+
+  /** The field of the spec that has this transform, or else this name. */
+  static PartitionField find(PartitionSpec spec, TransformContext transform) {
+    Schema schema = spec.schema();
+    Predicate<PartitionField> matches;
+    if (transform.function == null
+        && Columns.find(schema, SqlText.parts(transform.name())).isEmpty()) {
+      String name = String.join(".", SqlText.parts(transform.name()));
+      matches = field -> field.name().equalsIgnoreCase(name);
+    } else {
+      Call call = call(schema, transform);
+      matches =
+          field ->
+              call.column().equals(schema.findColumnName(field.sourceId()))
+                  && call.transform().equals(field.transform().toString());
+    }
+    return spec.fields().stream()
+        .filter(matches)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                StatementException.at(
+                    transform.start,
+                    "the table has no partition field %s. It has %s",
+                    SqlText.source(transform),
+                    spec.isPartitioned() ? String.join(", ", write(spec)) : "none"));
+  }
+
   private static void add(PartitionSpec.Builder spec, Schema schema, TransformContext transform) {
+    Call call = call(schema, transform);
+    switch (call.function()) {
+      case "year" -> spec.year(call.column());
+      case "month" -> spec.month(call.column());
+      case "day" -> spec.day(call.column());
+      case "hour" -> spec.hour(call.column());
+      case "void" -> spec.alwaysNull(call.column());
+      case "bucket" -> spec.bucket(call.column(), call.size());
+      case "truncate" -> spec.truncate(call.column(), call.size());
+      default -> spec.identity(call.column());
+    }
+  }
+
+  private static Call call(Schema schema, TransformContext transform) {
     if (transform.function == null) {
-      spec.identity(column(schema, transform.name()));
-      return;
+      return new Call("identity", column(schema, transform.name()), 0);
     }
     String function = SqlText.identifier(transform.function);
     List<TransformArgumentContext> arguments = transform.transformArgument();
     List<NameContext> columns =
         arguments.stream().map(TransformArgumentContext::name).filter(Objects::nonNull).toList();
-    boolean sized = function.equals("bucket") || function.equals("truncate");
+    boolean sized = SIZED.contains(function);
     if (columns.size() != 1 || arguments.size() != (sized ? 2 : 1)) {
       throw new IllegalArgumentException(
           sized ? "it takes a number and a column" : "it takes one column");
     }
     String column = column(schema, columns.get(0));
-    switch (function) {
-      case "identity" -> spec.identity(column);
-      case "year", "years" -> spec.year(column);
-      case "month", "months" -> spec.month(column);
-      case "day", "days", "date" -> spec.day(column);
-      case "hour", "hours" -> spec.hour(column);
-      case "void" -> spec.alwaysNull(column);
-      case "bucket" -> spec.bucket(column, size(arguments));
-      case "truncate" -> spec.truncate(column, size(arguments));
-      default ->
-          throw new IllegalArgumentException(
-              "the transforms are year, month, day, hour, bucket and truncate");
-    }
+    String name =
+        switch (function) {
+          case "identity", "year", "month", "day", "hour", "void", "bucket", "truncate" -> function;
+          case "years", "months", "days", "hours" -> function.substring(0, function.length() - 1);
+          case "date" -> "day";
+          default ->
+              throw new IllegalArgumentException(
+                  "the transforms are year, month, day, hour, bucket and truncate");
+        };
+    return new Call(name, column, sized ? size(arguments) : 0);
   }
 
   /** Spark and Hive put the number first, and Trino second. */
@@ -106,10 +164,12 @@ final class PartitionTransforms {
   }
 
   private static String column(Schema schema, NameContext name) {
-    String path = String.join(".", SqlText.parts(name));
-    if (schema.findField(path) == null) {
-      throw StatementException.at(name.start, "the table has no column %s", path);
-    }
-    return path;
+    List<String> path = SqlText.parts(name);
+    return Columns.find(schema, path)
+        .map(field -> schema.findColumnName(field.fieldId()))
+        .orElseThrow(
+            () ->
+                StatementException.at(
+                    name.start, "the table has no column %s", String.join(".", path)));
   }
 }

@@ -3,12 +3,10 @@ package io.skep.server.statement;
 import io.skep.core.auth.access.Access;
 import io.skep.core.auth.access.Permission;
 import io.skep.core.catalog.constraint.Constraints;
-import io.skep.core.catalog.table.PointerGuard;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Hints;
 import io.skep.core.model.TableKey;
-import io.skep.core.model.TableKinds;
 import io.skep.core.operations.DropResult;
 import io.skep.core.operations.TableReads;
 import io.skep.iceberg.IcebergTables;
@@ -25,6 +23,7 @@ import io.skep.sql.grammar.StatementParser.IdentifierContext;
 import io.skep.sql.grammar.StatementParser.TableClauseContext;
 import io.skep.sql.grammar.StatementParser.TableElementContext;
 import io.skep.sql.grammar.StatementParser.TransformContext;
+import io.skep.upkeep.alter.PropertyRules;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,22 +41,6 @@ record TableStatements(
     IcebergTables icebergTables,
     DropNotices dropNotices,
     TableReads tableReads) {
-  /** The metastore and Iceberg maintain these properties. A user's value would break the table. */
-  static final Set<String> KEPT_PROPERTIES =
-      Set.of(
-          "EXTERNAL",
-          "table_type",
-          "metadata_location",
-          "previous_metadata_location",
-          "metadata_hash",
-          TableKinds.REGISTERED_METADATA,
-          PointerGuard.NEWER_METADATA,
-          "storage_handler",
-          "transient_lastDdlTime",
-          "numFiles",
-          "numRows",
-          "totalSize");
-
   private static final Set<String> FILE_FORMATS = Set.of("parquet", "orc", "avro");
 
   QueryResult create(Caller caller, CreateTableContext statement) {
@@ -142,13 +125,7 @@ record TableStatements(
 
   private static Map<String, String> properties(List<TableClauseContext> clauses) {
     Map<String, String> properties = Clauses.properties(clauses, TableClauseContext::properties);
-    for (String key : properties.keySet()) {
-      if (KEPT_PROPERTIES.contains(key)
-          || (TableProperties.RESERVED_PROPERTIES.contains(key)
-              && !key.equals(TableProperties.FORMAT_VERSION))) {
-        throw Failure.INVALID_OBJECT.because("The property %s is not for a statement to set", key);
-      }
-    }
+    PropertyRules.checkNewTable(properties.keySet());
     Clauses.text(clauses, clause -> clause.comment, "COMMENT")
         .ifPresent(comment -> properties.put("comment", comment));
     Clauses.single(clauses, clause -> clause.format, "the table format")

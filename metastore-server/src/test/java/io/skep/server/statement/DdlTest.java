@@ -138,9 +138,6 @@ class DdlTest extends ServerPerClass {
     assertThat(constraints("t").getNotNullConstraints())
         .extracting("nn_name")
         .containsExactly("b_set");
-    assertThat(refusal("ALTER TABLE $.t CHANGE a c INT NOT NULL")).contains("no column c");
-    assertThat(refusal("ALTER TABLE $.t CHANGE a a BIGINT NOT NULL"))
-        .contains("only add constraints");
   }
 
   @Test

@@ -1,5 +1,6 @@
-// Every statement but SELECT and COPY, in Hive's dialect. No rule is left-recursive, so that a long
-// chain of operators makes a flat tree, and so that Expectations can walk the grammar.
+// Every statement but COPY and a SELECT of information_schema, in Hive's dialect. No rule is
+// left-recursive, so that a long chain of operators makes a flat tree, and so that Expectations can
+// walk the grammar.
 grammar Statement;
 
 options { caseInsensitive = true; }
@@ -8,6 +9,8 @@ wholeStatement : statement ';'? EOF ;
 
 wholeType : type EOF ;
 wholeExpression : expression EOF ;
+
+wholeQuery : query ';'? EOF ;
 
 // Each label is an abstract method of StatementVisitor, which the server's SqlExecutor implements.
 statement
@@ -21,7 +24,16 @@ statement
   | 'PURGE' 'DROPPED' 'TABLE' name (dropId | all='ALL')?                            # purgeDroppedTable
   | 'PURGE' 'DROPPED' ('DATABASE' | 'SCHEMA') name (dropId | all='ALL')?            # purgeDroppedDatabase
   | 'ALTER' 'TABLE' name 'ADD' tableConstraint                                      # addConstraint
-  | 'ALTER' 'TABLE' name 'CHANGE' 'COLUMN'? identifier column                       # changeColumn
+  | 'ALTER' 'TABLE' name columnChange                                               # alterColumns
+  | 'ALTER' 'TABLE' name layoutChange                                               # alterLayout
+  | 'ALTER' 'TABLE' name 'RENAME' 'TO' name                                         # renameTable
+  | 'ALTER' (table='TABLE' | 'DATABASE' | 'SCHEMA') name propertyChange             # alterProperties
+  | 'COMMENT' 'ON' (table='TABLE' | onColumn='COLUMN' | 'DATABASE' | 'SCHEMA') name
+    'IS' (string | 'NULL')                                                          # commentOn
+  | 'TRUNCATE' 'TABLE'? name                                                        # truncateTable
+  | 'ROLLBACK' 'TABLE' name 'TO'
+    ('SNAPSHOT' (snapshot=string | INTEGER) | 'TIMESTAMP' time=string)              # rollbackTable
+  | 'SHOW' 'SNAPSHOTS' ('IN' | 'FROM' | 'FOR' | 'ON')? 'TABLE'? name                # showSnapshots
   | 'ALTER' 'TABLE' name 'DROP' 'CONSTRAINT' ifExists? identifier                   # dropConstraint
   | 'ALTER' 'TABLE' name ('PARTITION' '(' partitionValue (',' partitionValue)* ')')?
     'COMPACT' string                                                                # compact
@@ -45,6 +57,59 @@ statement
   | 'SHOW' ('GRANTS' | 'GRANT') ('FOR'? principal)? ('ON' securable)?               # showGrants
   | 'SHOW' 'ROLES'                                                                  # showRoles
   ;
+
+// Where two alternatives fit, the first wins: ALTER c TYPE INT does not rename c to "type".
+columnChange
+  : 'ADD' ('COLUMN' | 'COLUMNS') ifNotExists?
+    (newColumn (',' newColumn)* | '(' newColumn (',' newColumn)* ')')
+  | 'DROP' ('COLUMN' | 'COLUMNS') ifExists?
+    (dropped+=name (',' dropped+=name)* | '(' dropped+=name (',' dropped+=name)* ')')
+    ('RESTRICT' | cascade='CASCADE')?
+  | 'RENAME' 'COLUMN' target=name 'TO' newName=identifier
+  | ('ALTER' | 'CHANGE' | 'MODIFY') 'COLUMN'? target=name (columnAction | column position?)
+  ;
+
+newColumn : (identifier '.')* column position? ;
+
+position : 'FIRST' | 'AFTER' identifier ;
+
+columnAction
+  : ('SET' 'DATA')? 'TYPE' type ('COMMENT' string)? position?
+  | 'COMMENT' string
+  | position
+  | (set='SET' | 'DROP') notNull='NOT' 'NULL'
+  | set='SET' defaultValue='DEFAULT' sum
+  | 'DROP' defaultValue='DEFAULT'
+  ;
+
+layoutChange
+  : 'ADD' 'PARTITION' 'FIELD' added=transform ('AS' identifier)?
+  | 'DROP' 'PARTITION' 'FIELD' dropped=transform
+  | 'REPLACE' 'PARTITION' 'FIELD' dropped=transform 'WITH' added=transform ('AS' identifier)?
+  | write='WRITE' distributed='DISTRIBUTED' 'BY' 'PARTITION' ('LOCALLY'? 'ORDERED' 'BY' sortOrder)?
+  | write='WRITE' (locally='LOCALLY'? 'ORDERED' 'BY' sortOrder | 'UNORDERED')
+  | 'LOCALSORT' 'BY' sortOrder
+  | 'DROP' 'LOCALSORT'
+  ;
+
+sortOrder : sortField (',' sortField)* | '(' sortField (',' sortField)* ')' ;
+
+sortField : transform ('ASC' | descending='DESC')? ('NULLS' (first='FIRST' | last='LAST'))? ;
+
+propertyChange
+  : 'SET' ('TBLPROPERTIES' | 'DBPROPERTIES' | 'PROPERTIES') properties
+  | 'UNSET' ('TBLPROPERTIES' | 'DBPROPERTIES' | 'PROPERTIES') ifExists? '(' string (',' string)* ')'
+  ;
+
+// All that a SELECT of a table's rows can be.
+query
+  : 'SELECT' ('COUNT' '(' ('*' | INTEGER) ')' alias? | selected (',' selected)*) 'FROM' name
+    ('LIMIT' (limit=INTEGER | 'ALL') | 'FETCH' 'FIRST' limit=INTEGER ('ROW' | 'ROWS') 'ONLY')?
+  ;
+
+selected : '*' | name alias? ;
+
+alias : 'AS'? identifier ;
 
 // The statements that may take long. JobParser makes a TableJob of each.
 job
@@ -222,21 +287,23 @@ identifier : WORD | BACKTICKED | DOUBLE_QUOTED | keyword ;
 
 // Keywords that may also be names.
 keyword
-  : 'ADD' | 'ADMIN' | 'ALL' | 'ALTER' | 'ARRAY' | 'BY' | 'CANCEL' | 'CASCADE' | 'CAST' | 'CHANGE'
-  | 'COLUMN' | 'COMMENT' | 'COMPACT' | 'DATABASE' | 'DATABASES' | 'DATE' | 'DBPROPERTIES'
-  | 'DEFAULT' | 'DELETE' | 'DESC' | 'DESCRIBE' | 'DISABLE' | 'DIV' | 'DROP' | 'DROPPED' | 'ENABLE'
-  | 'END' | 'ENFORCED' | 'ESCAPE' | 'EXISTS' | 'EXTERNAL' | 'EXTRACT' | 'GRANT' | 'GRANTS' | 'GROUP'
-  | 'ID' | 'IF' | 'INSERT' | 'INTERVAL' | 'KEY' | 'LIST' | 'LOAD' | 'LOCAL' | 'LOCATION'
-  | 'MANAGEDLOCATION' | 'MAP' | 'NORELY' | 'NOVALIDATE' | 'ON' | 'OPTION' | 'OWNER' | 'PARTITION'
-  | 'PARTITIONED' | 'PRECISION' | 'PRIVILEGES' | 'PROPERTIES' | 'PURGE' | 'REGEXP' | 'RELY'
-  | 'RESTRICT' | 'REVOKE' | 'RLIKE' | 'ROLE' | 'ROLES' | 'SCHEMA' | 'SCHEMAS' | 'SELECT' | 'SERVER'
-  | 'SET' | 'SHOW' | 'SOURCE' | 'SOURCES' | 'SPEC' | 'STORED' | 'STRUCT' | 'TABLES'
-  | 'TBLPROPERTIES' | 'TIME' | 'TIMESTAMP' | 'TIMESTAMPLOCALTZ' | 'TO' | 'UNDO' | 'UNDROP'
-  | 'UNKNOWN'
-  | 'UPDATE' | 'USAGE' | 'USER' | 'USING' | 'VALIDATE' | 'VIEW' | 'WAIT' | 'WITHOUT' | 'ZONE'
-  | 'BIN_PACK' | 'CONVERT' | 'DATA' | 'DRY' | 'EXPIRE' | 'FILES' | 'HIVE' | 'ICEBERG' | 'JOB'
-  | 'MANIFESTS' | 'NOWAIT' | 'OLDER_THAN' | 'OPTIMIZE' | 'ORPHAN' | 'PARTITIONS' | 'REMOVE'
-  | 'RETAIN_LAST' | 'REWRITE' | 'RUN' | 'SNAPSHOTS' | 'VACUUM' | 'WHERE'
+  : 'ADD' | 'ADMIN' | 'AFTER' | 'ALL' | 'ALTER' | 'ARRAY' | 'ASC' | 'BIN_PACK' | 'BY' | 'CANCEL'
+  | 'CASCADE' | 'CAST' | 'CHANGE' | 'COLUMN' | 'COLUMNS' | 'COMMENT' | 'COMPACT' | 'CONVERT'
+  | 'COUNT' | 'DATA' | 'DATABASE' | 'DATABASES' | 'DATE' | 'DBPROPERTIES' | 'DEFAULT' | 'DELETE'
+  | 'DESC' | 'DESCRIBE' | 'DISABLE' | 'DISTRIBUTED' | 'DIV' | 'DROP' | 'DROPPED' | 'DRY' | 'ENABLE'
+  | 'END' | 'ENFORCED' | 'ESCAPE' | 'EXISTS' | 'EXPIRE' | 'EXTERNAL' | 'EXTRACT' | 'FETCH' | 'FIELD'
+  | 'FILES' | 'FIRST' | 'GRANT' | 'GRANTS' | 'GROUP' | 'HIVE' | 'ICEBERG' | 'ID' | 'IF' | 'INSERT'
+  | 'INTERVAL' | 'JOB' | 'KEY' | 'LAST' | 'LIMIT' | 'LIST' | 'LOAD' | 'LOCAL' | 'LOCALLY'
+  | 'LOCALSORT' | 'LOCATION' | 'MANAGEDLOCATION' | 'MANIFESTS' | 'MAP' | 'MODIFY' | 'NORELY'
+  | 'NOVALIDATE' | 'NOWAIT' | 'NULLS' | 'OLDER_THAN' | 'ON' | 'ONLY' | 'OPTIMIZE' | 'OPTION'
+  | 'ORDERED' | 'ORPHAN' | 'OWNER' | 'PARTITION' | 'PARTITIONED' | 'PARTITIONS' | 'PRECISION'
+  | 'PRIVILEGES' | 'PROPERTIES' | 'PURGE' | 'REGEXP' | 'RELY' | 'REMOVE' | 'RENAME' | 'REPLACE'
+  | 'RESTRICT' | 'RETAIN_LAST' | 'REVOKE' | 'REWRITE' | 'RLIKE' | 'ROLE' | 'ROLES' | 'ROLLBACK'
+  | 'ROW' | 'ROWS' | 'RUN' | 'SCHEMA' | 'SCHEMAS' | 'SELECT' | 'SERVER' | 'SET' | 'SHOW'
+  | 'SNAPSHOT' | 'SNAPSHOTS' | 'SOURCE' | 'SOURCES' | 'SPEC' | 'STORED' | 'STRUCT' | 'TABLES'
+  | 'TBLPROPERTIES' | 'TIME' | 'TIMESTAMP' | 'TIMESTAMPLOCALTZ' | 'TO' | 'TRUNCATE' | 'TYPE'
+  | 'UNDO' | 'UNDROP' | 'UNKNOWN' | 'UNORDERED' | 'UNSET' | 'UPDATE' | 'USAGE' | 'USER' | 'USING'
+  | 'VACUUM' | 'VALIDATE' | 'VIEW' | 'WAIT' | 'WHERE' | 'WITHOUT' | 'WRITE' | 'ZONE'
   ;
 
 ID : 'ID' ;
