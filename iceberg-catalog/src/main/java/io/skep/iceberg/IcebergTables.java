@@ -338,6 +338,11 @@ public final class IcebergTables {
     return location.matches(".*-[0-9a-f]{" + SUFFIX_LENGTH + "}");
   }
 
+  /** Whether the file is a metadata file with a higher version in its name than the pointer's. */
+  public static boolean isLaterMetadataFile(String file, String pointer) {
+    return isMetadataFile(file) && MetadataFiles.number(file) > MetadataFiles.number(pointer);
+  }
+
   static boolean isMetadataFile(String location) {
     return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
   }

@@ -33,6 +33,7 @@ import io.skep.server.statement.SqlExecutor;
 import io.skep.server.thrift.handler.Handlers;
 import io.skep.server.thrift.transport.DispatchTable;
 import io.skep.server.thrift.transport.ThriftServer;
+import io.skep.upkeep.health.HealthChecks;
 import io.skep.upkeep.job.TableJobs;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -104,6 +105,9 @@ public final class SkepServer implements AutoCloseable {
     InformationSchema views = openViews(database, metastore);
     TableJobs jobs = new TableJobs(metastore, loads, new JobParser(metastore, tables)::parse);
     jobs.start();
+    new HealthChecks(
+            settings, metastore.postgres, metastore.warehouse, metastore.tables, loads, jobs)
+        .start();
     metrics.watch(loads.jobs());
     SqlExecutor executor = own(new SqlExecutor(metastore, views, tables, loads, jobs, log));
     logins.keepTokensIn(metastore.postgres);

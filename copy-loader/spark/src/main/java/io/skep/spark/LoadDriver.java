@@ -19,8 +19,9 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.util.CollectionAccumulator;
 
 /**
- * What spark-submit runs. Its one argument is a directory with the files {@code job}, {@code jars}
- * and {@code task-N}. It writes {@code report-N} as each task ends, or else {@code failure}.
+ * What spark-submit runs. Its arguments are a directory with the files {@code job}, {@code jars}
+ * and {@code task-N}, and the class that runs a task. It writes {@code report-N} as each task ends,
+ * or else {@code failure}.
  */
 public final class LoadDriver {
   private static final long POLL_MILLIS = 200;
@@ -37,11 +38,12 @@ public final class LoadDriver {
     watch.setDaemon(true);
     watch.start();
     try (JavaSparkContext spark = new JavaSparkContext(new SparkConf())) {
-      new LoadDriver(Path.of(arguments[0])).run(spark);
+      new LoadDriver(Path.of(arguments[0])).run(spark, arguments[1]);
     }
   }
 
-  private void run(JavaSparkContext spark) throws IOException, InterruptedException {
+  private void run(JavaSparkContext spark, String taskClass)
+      throws IOException, InterruptedException {
     List<String> jars = new ArrayList<>();
     for (String line : Files.readAllLines(directory.resolve("jars"))) {
       Path jar = Path.of(line);
@@ -54,7 +56,11 @@ public final class LoadDriver {
     }
     CollectionAccumulator<Entry<Integer, byte[]>> reports = spark.sc().collectionAccumulator();
     LoadTask task =
-        new LoadTask(jars, spark.broadcast(Files.readAllBytes(directory.resolve("job"))), reports);
+        new LoadTask(
+            jars,
+            taskClass,
+            spark.broadcast(Files.readAllBytes(directory.resolve("job"))),
+            reports);
     JavaFutureAction<Void> job = spark.parallelize(tasks, tasks.size()).foreachAsync(task);
     while (!job.isDone()) {
       passOn(reports.value());

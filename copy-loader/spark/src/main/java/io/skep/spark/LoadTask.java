@@ -31,14 +31,17 @@ final class LoadTask implements VoidFunction<byte[]> {
   private static @Nullable Method entry;
 
   private final List<String> jars;
+  private final String taskClass;
   private final Broadcast<byte[]> job;
   private final CollectionAccumulator<Entry<Integer, byte[]>> reports;
 
   LoadTask(
       List<String> jars,
+      String taskClass,
       Broadcast<byte[]> job,
       CollectionAccumulator<Entry<Integer, byte[]>> reports) {
     this.jars = new ArrayList<>(jars);
+    this.taskClass = taskClass;
     this.job = job;
     this.reports = reports;
   }
@@ -48,7 +51,7 @@ final class LoadTask implements VoidFunction<byte[]> {
     TaskContext context = TaskContext.get();
     // Spark needs its own class loader to fetch this.
     byte[] shared = job.value();
-    Method run = entry(jars);
+    Method run = entry(jars, taskClass);
     BooleanSupplier killed = context::isInterrupted;
     Thread thread = Thread.currentThread();
     ClassLoader own = thread.getContextClassLoader();
@@ -66,7 +69,7 @@ final class LoadTask implements VoidFunction<byte[]> {
     }
   }
 
-  private static synchronized Method entry(List<String> jars)
+  private static synchronized Method entry(List<String> jars, String taskClass)
       throws IOException, ReflectiveOperationException {
     if (entry == null) {
       URL[] urls = new URL[jars.size()];
@@ -75,7 +78,7 @@ final class LoadTask implements VoidFunction<byte[]> {
       }
       entry =
           new URLClassLoader(urls, ClassLoader.getPlatformClassLoader())
-              .loadClass("io.skep.copy.remote.RemoteTask")
+              .loadClass(taskClass)
               .getMethod(
                   "run", byte[].class, byte[].class, int.class, int.class, BooleanSupplier.class);
     }

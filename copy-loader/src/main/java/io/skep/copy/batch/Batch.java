@@ -4,6 +4,7 @@ import io.skep.core.memory.Reservation;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,11 @@ public final class Batch {
     this.columns = List.copyOf(columns);
     this.lines = new long[capacity];
     this.errors = new RowError[capacity];
+  }
+
+  /** An empty batch with the schema's columns. */
+  public static Batch of(Schema schema) {
+    return new Batch(schema.columns().stream().map(column -> new Vector(column.type())).toList());
   }
 
   /** If a record may be this long, waits for the memory that it takes on its way to a data file. */

@@ -1,6 +1,8 @@
 package io.skep.copy.batch;
 
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** Adds one value that does not come from the file. Safe for several threads. */
 @FunctionalInterface
@@ -11,11 +13,16 @@ public interface Filler {
 
   /** The field's Iceberg write default, or NULL if it has none. */
   static Filler writeDefault(Types.NestedField field) {
-    if (field.writeDefault() == null) {
+    return of(field.type(), field.writeDefault());
+  }
+
+  /** Repeats a value that is in one of the forms of {@link Values}. */
+  static Filler of(Type type, @Nullable Object constant) {
+    if (constant == null) {
       return NULL;
     }
-    Vector value = new Vector(field.type());
-    Values.add(value, field.writeDefault());
+    Vector value = new Vector(type);
+    Values.add(value, constant);
     return constant(value);
   }
 

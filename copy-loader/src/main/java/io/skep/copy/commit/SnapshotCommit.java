@@ -99,6 +99,18 @@ public final class SnapshotCommit {
     }
   }
 
+  /** For other commits of Skep's own: waits while an engine that lost a commit has its turn. */
+  public static void yieldToEngine(TargetTable target, LoadAttempt attempt) {
+    StoredTable table = target.find();
+    for (Duration waited = Duration.ZERO;
+        waited.compareTo(LONGEST_YIELD) < 0
+            && target.read(it -> EngineTurnStore.isEnginesTurn(it, table.id(), table.key()));
+        waited = waited.plus(TURN_POLL)) {
+      LockSupport.parkNanos(TURN_POLL.toNanos());
+      attempt.check();
+    }
+  }
+
   private void awaitEndOfTurn(StoredTable table) {
     RunningCall.Pause pause = target.pauseForEngine();
     try (pause) {

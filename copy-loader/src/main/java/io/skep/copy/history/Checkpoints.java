@@ -4,11 +4,11 @@ import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.catalog.table.Tables;
 import io.skep.core.jobs.Batches;
 import io.skep.core.memory.Reservation;
-import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
 import io.skep.core.postgres.Postgres;
 import java.util.List;
+import org.apache.iceberg.TableMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,12 +34,7 @@ public record Checkpoints(Postgres postgres, Tables tables, TargetTables targets
   public void advance(StoredTable table) {
     Reservation memory = Reservation.current().part();
     try (memory) {
-      // HDFS is read as the table's owner, who can be expected to have access.
-      Caller owner = new Caller(table.copy().getOwner(), List.of()).admitted();
-      TargetTable target = targets.open(table, owner, Checkpoints::refuseToWrite);
-      CurrentVersion current = CurrentVersion.of(target, () -> {});
-      postgres.execute(
-          it -> CheckpointStore.save(it, table.id(), current.version(), current.lineage().head()));
+      save(targets.openToRead(table), () -> {});
     } catch (RuntimeException e) {
       // The next load meets the same fault, and reports it.
       LOG.debug("Could not follow the loads of {}: {}", table.key(), e.getMessage());
@@ -49,7 +44,19 @@ public record Checkpoints(Postgres postgres, Tables tables, TargetTables targets
     }
   }
 
-  private static void refuseToWrite(List<String> files) {
-    throw new IllegalStateException("Following a table must not write " + files);
+  /** Brings the table's checkpoint up to its current version now, if it has ever been loaded. */
+  public static void settle(TargetTable target, Runnable checkCancelled) {
+    TableMetadata table = target.tables().current(target.caller(), target.find()).table();
+    if (LoadSnapshot.last(table) != null
+        || LoadSnapshot.loadsSince(table, 0).findAny().isPresent()
+        || !target.read(target.history(table)::isEmpty)) {
+      save(target, checkCancelled);
+    }
+  }
+
+  private static void save(TargetTable target, Runnable checkCancelled) {
+    CurrentVersion current = CurrentVersion.of(target, checkCancelled);
+    target.write(
+        it -> CheckpointStore.save(it, target.id(), current.version(), current.lineage().head()));
   }
 }

@@ -4,6 +4,7 @@ import io.skep.core.lock.OvertakenReaders;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
@@ -28,6 +29,11 @@ public final class LoadSnapshot {
 
   static boolean isLoad(Snapshot snapshot) {
     return snapshot.summary() != null && snapshot.summary().containsKey(LOAD_ID);
+  }
+
+  /** The snapshots of the loads that committed after the time, in milliseconds. */
+  public static Stream<Snapshot> loadsSince(TableMetadata table, long time) {
+    return table.snapshots().stream().filter(it -> it.timestampMillis() > time && isLoad(it));
   }
 
   /** The snapshot that this one is a cherry-pick of. */

@@ -26,6 +26,21 @@ public record TargetTables(
     return open(table, claim.caller(), files -> uncommitted.announce(claim, files));
   }
 
+  /** For background work that writes no file. */
+  public TargetTable openToRead(StoredTable table) {
+    return open(
+        table,
+        ownerOf(table),
+        files -> {
+          throw new IllegalStateException("Reading a table must not write " + files);
+        });
+  }
+
+  /** Background work uses HDFS as the table's owner, who can be expected to have access. */
+  public static Caller ownerOf(StoredTable table) {
+    return new Caller(table.copy().getOwner(), List.of()).admitted();
+  }
+
   public TargetTable open(StoredTable table, Caller user, Consumer<List<String>> announce) {
     Caller caller = warehouse.confine(user, table.location());
     StreamedFiles files = warehouse.files(caller);

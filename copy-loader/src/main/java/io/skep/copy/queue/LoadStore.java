@@ -14,6 +14,7 @@ import io.skep.core.postgres.Row;
 import io.skep.core.postgres.Transaction;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -193,6 +194,19 @@ public final class LoadStore {
         .bindTextArray(rows.stream().<@Nullable String>map(RowError::value).toList())
         .bindTextArray(rows.stream().map(RowError::reason).toList())
         .update();
+  }
+
+  /** When the first of the table's running loads and jobs began. */
+  public static Optional<Instant> oldestUnfinished(Transaction transaction, long tableId) {
+    return transaction
+        .query(
+            """
+            SELECT extract(epoch FROM started_at)::bigint AS started FROM skep.loads
+            WHERE finished_at IS NULL AND table_id = ? AND started_at IS NOT NULL
+            ORDER BY started_at LIMIT 1
+            """)
+        .bind(tableId)
+        .first(row -> Instant.ofEpochSecond(row.getLong("started")));
   }
 
   /** Empty if a later attempt has claimed the load. */

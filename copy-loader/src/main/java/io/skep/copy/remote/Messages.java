@@ -1,7 +1,5 @@
 package io.skep.copy.remote;
 
-import static java.util.stream.Collectors.toMap;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.skep.copy.batch.Note;
 import io.skep.copy.batch.RowError;
@@ -9,31 +7,29 @@ import io.skep.copy.source.FilePart;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.statement.FileFormat;
 import io.skep.core.model.Failure;
-import io.skep.core.model.Setting;
-import io.skep.core.model.Settings;
-import io.skep.core.storage.StorageSettings;
+import io.skep.core.model.MetastoreException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.ContentFileParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
 /** What passes between the server and a task, as JSON. Both run the same release. */
-final class Messages {
+public final class Messages {
   /** What all tasks share. The settings hold credentials. */
   @SuppressWarnings("ArrayRecordComponent")
   record Job(
-      Map<String, String> settings,
-      Map<String, String> hadoop,
+      WarehouseLogin login,
       String sourceUri,
       @Nullable String sourceUser,
       Map<String, String> sourceHadoop,
       String statement,
       String table,
       byte[] constraints,
-      @Nullable String user,
-      @Nullable String confinedTo,
       String now) {}
 
   /** Each run of a task writes into the directory at its run number. A dry run has none. */
@@ -63,29 +59,41 @@ final class Messages {
   record Fault(int file, RowError error) {}
 
   /** A failure that running the task again would not cure. */
-  record Refusal(Failure failure, String message) {}
-
-  /** All that a task needs to reach the warehouse. */
-  private static final List<Setting<?>> SHARED =
-      List.of(
-          StorageSettings.WAREHOUSE,
-          StorageSettings.EXTERNAL_WAREHOUSE,
-          StorageSettings.EXECUTE_SET_UGI,
-          StorageSettings.STORAGE_TIMEOUT);
+  public record Refusal(Failure failure, String message) {
+    /** Rethrows a failure that another run might not meet. */
+    public static Refusal of(MetastoreException e) {
+      if (e.failure() == Failure.UNAVAILABLE) {
+        throw e;
+      }
+      return new Refusal(e.failure(), e.getMessage());
+    }
+  }
 
   private Messages() {}
 
-  static Map<String, String> sharedOf(Settings settings) {
-    return SHARED.stream().collect(toMap(Setting::key, it -> settings.written(it).orElse("")));
+  public static List<JsonNode> toJson(List<DataFile> files, TableMetadata table) {
+    return files.stream()
+        .map(it -> ContentFileParser.toJson(it, table.spec()))
+        .map(json -> JsonUtil.<JsonNode>parse(json, node -> node))
+        .toList();
   }
 
-  static Settings settingsOf(Job job) {
-    return new Settings(
-        SHARED.stream().collect(toMap(it -> it, it -> job.settings().getOrDefault(it.key(), ""))),
-        job.hadoop());
+  /** Refuses a file outside the task's directories, which would be deleted after the commit. */
+  public static List<DataFile> dataFiles(
+      List<JsonNode> json, TableMetadata table, List<String> directories) {
+    List<DataFile> files =
+        json.stream()
+            .map(it -> (DataFile) ContentFileParser.fromJson(it, table.specsById()))
+            .toList();
+    for (DataFile file : files) {
+      if (TaskDirectories.around(file.location()).noneMatch(directories::contains)) {
+        throw new IllegalStateException(file.location() + " is not a file of this task");
+      }
+    }
+    return files;
   }
 
-  static byte[] write(Record message) {
+  public static byte[] write(Record message) {
     try {
       return JsonUtil.mapper().writeValueAsBytes(message);
     } catch (IOException e) {
@@ -93,7 +101,7 @@ final class Messages {
     }
   }
 
-  static <T extends Record> T read(byte[] message, Class<T> type) {
+  public static <T extends Record> T read(byte[] message, Class<T> type) {
     try {
       return JsonUtil.mapper().readValue(message, type);
     } catch (IOException e) {

@@ -2,7 +2,6 @@ package io.skep.copy.remote;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.skep.copy.batch.Notes;
 import io.skep.copy.pipeline.FileOutcome;
 import io.skep.copy.pipeline.LoadPipeline;
@@ -20,16 +19,13 @@ import io.skep.core.model.SourceSettings;
 import io.skep.core.model.ThriftBytes;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
-import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -50,7 +46,6 @@ public record SparkLoader(
     Caller caller) {
   private static final int MOST_TASKS = 2_000;
   private static final int MEGABYTE_BITS = 20;
-  private static final Duration POLL = Duration.ofMillis(100);
 
   /** Opening a file costs about as much as reading this many bytes of it. */
   private static final long OPENING = 64 << 10;
@@ -98,7 +93,8 @@ public record SparkLoader(
     progress.restart();
     byte[] job = Messages.write(job());
     List<byte[]> encoded = tasks.stream().map(Messages::write).toList();
-    try (SparkSubmission spark = new SparkSubmission(settings, name, scratch, job, encoded)) {
+    try (SparkSubmission spark =
+        new SparkSubmission(settings, name, RemoteTask.class, scratch, job, encoded)) {
       return gather(spark, shares, tasks, progress);
     } catch (IOException e) {
       throw Failure.UNAVAILABLE.because(
@@ -119,7 +115,7 @@ public record SparkLoader(
     Notes notes = new Notes();
     for (int task = 0; task < shares.size(); task++) {
       List<SourceFile> files = shares.get(task);
-      Messages.Report report = await(spark, task, progress);
+      Messages.Report report = Messages.read(spark.await(task, progress), Messages.Report.class);
       List<LoadResult.FileError> found =
           report.errors().stream()
               .map(it -> new LoadResult.FileError(files.get(it.file()), it.error()))
@@ -137,50 +133,24 @@ public record SparkLoader(
                 files.get(i), one.hash(), one.loaded(), one.rejected(), one.firstError()));
         progress.fileRead(files.get(i).size(), one.loaded() + one.rejected());
       }
-      for (JsonNode json : report.dataFiles()) {
-        DataFile file = (DataFile) ContentFileParser.fromJson(json, table.specsById());
-        // A file outside the task's directories would be deleted after the commit.
-        if (TaskDirectories.around(file.location())
-            .noneMatch(tasks.get(task).directories()::contains)) {
-          throw new IllegalStateException(file.location() + " is not a file of this load");
-        }
-        dataFiles.add(file);
-      }
+      dataFiles.addAll(
+          Messages.dataFiles(report.dataFiles(), table, tasks.get(task).directories()));
       found.stream().limit(LoadResult.MAX_ERRORS - errors.size()).forEach(errors::add);
       notes.addAll(report.notes(), task);
     }
     return new LoadResult(outcomes, dataFiles, errors, notes.list());
   }
 
-  private static Messages.Report await(SparkSubmission spark, int task, Progress progress)
-      throws IOException {
-    while (true) {
-      progress.check();
-      // Asked first, since the driver may write its last report and end between the two.
-      boolean running = spark.isRunning();
-      Optional<byte[]> report = spark.report(task);
-      if (report.isPresent()) {
-        return Messages.read(report.get(), Messages.Report.class);
-      } else if (!running) {
-        throw spark.failure();
-      }
-      LockSupport.parkNanos(POLL.toNanos());
-    }
-  }
-
   private Messages.Job job() {
     SourceSettings from = requireNonNull(settings.sources().get(source));
     return new Messages.Job(
-        Messages.sharedOf(settings),
-        settings.hadoop(),
+        WarehouseLogin.of(settings, caller),
         from.uri(),
         from.user(),
         from.hadoop(),
         sql,
         TableMetadataParser.toJson(table),
         ThriftBytes.encode(constraints),
-        caller.userName(),
-        caller.confinedTo(),
         Instant.now().toString());
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skep.copy.pipeline.LoadPipeline;
 import io.skep.copy.pipeline.LoadSettings;
+import io.skep.copy.pipeline.Progress;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Settings;
 import java.io.File;
@@ -12,6 +13,7 @@ import java.net.URI;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -27,9 +30,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One spark-submit, as a child process. It speaks with its driver through files. */
-final class SparkSubmission implements AutoCloseable {
+public final class SparkSubmission implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SparkSubmission.class);
   private static final String DRIVER_JAR = "copy-spark";
+  private static final Duration POLL = Duration.ofMillis(100);
   private static final int GRACE_SECONDS = 10;
   private static final int FIRST_SIGNAL_STATUS = 128;
   private static final int LOGGED_CHARACTERS = 4_000;
@@ -42,7 +46,9 @@ final class SparkSubmission implements AutoCloseable {
   private final Path directory;
   private final Process process;
 
-  SparkSubmission(Settings settings, String name, Path scratch, byte[] job, List<byte[]> tasks)
+  /** Each task is a call of the static method {@code run} of the entry class. */
+  public SparkSubmission(
+      Settings settings, String name, Class<?> entry, Path scratch, byte[] job, List<byte[]> tasks)
       throws IOException {
     // The job holds credentials, and only its owner can read a temporary directory.
     this.directory = Files.createTempDirectory(scratch, "spark");
@@ -72,7 +78,8 @@ final class SparkSubmission implements AutoCloseable {
     Collections.addAll(command, "--master", settings.get(LoadSettings.SPARK_MASTER));
     Collections.addAll(command, "--deploy-mode", "client", "--name", name);
     Collections.addAll(command, "--class", "io.skep.spark.LoadDriver");
-    Collections.addAll(command, application, directory.toAbsolutePath().toString());
+    Collections.addAll(
+        command, application, directory.toAbsolutePath().toString(), entry.getName());
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .directory(directory.toFile())
@@ -83,17 +90,24 @@ final class SparkSubmission implements AutoCloseable {
     this.process = builder.start();
   }
 
-  boolean isRunning() {
-    return process.isAlive();
+  /** Waits for the task's report. */
+  public byte[] await(int task, Progress progress) throws IOException {
+    Path report = directory.resolve("report-" + task);
+    while (true) {
+      progress.check();
+      // Asked first, since the driver may write its last report and end between the two.
+      boolean running = process.isAlive();
+      if (Files.exists(report)) {
+        return Files.readAllBytes(report);
+      } else if (!running) {
+        throw failure();
+      }
+      LockSupport.parkNanos(POLL.toNanos());
+    }
   }
 
-  Optional<byte[]> report(int task) throws IOException {
-    Path file = directory.resolve("report-" + task);
-    return Files.exists(file) ? Optional.of(Files.readAllBytes(file)) : Optional.empty();
-  }
-
-  /** The error for a driver that ended early. If it was killed, the load is tried again. */
-  RuntimeException failure() throws IOException {
+  /** The error for a driver that ended early. If it was killed, the work is tried again. */
+  private RuntimeException failure() throws IOException {
     Path failure = directory.resolve("failure");
     String log = new String(Files.readAllBytes(directory.resolve("log")), UTF_8);
     LOG.warn(
@@ -104,7 +118,7 @@ final class SparkSubmission implements AutoCloseable {
       return new CancellationException("Spark's driver was killed");
     }
     return Failure.UNAVAILABLE.because(
-        "Spark failed, and nothing was loaded. %s",
+        "Spark failed, and the table's rows are as they were. %s",
         Files.exists(failure)
             ? Files.readString(failure).lines().findFirst().orElse("")
             : "The server's log says why");

@@ -29,7 +29,7 @@ public final class TaskDirectories {
     return NAME.matcher(file).results().map(found -> file.substring(0, found.end()));
   }
 
-  static List<String> of(LocationProvider locations, UUID round, int task) {
+  public static List<String> of(LocationProvider locations, UUID round, int task) {
     return IntStream.range(0, RUNS)
         .mapToObj(
             run -> locations.newDataLocation("skep-task-" + round + "-" + task + "-" + run) + "/")

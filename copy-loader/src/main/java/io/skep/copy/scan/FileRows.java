@@ -1,15 +1,17 @@
 package io.skep.copy.scan;
 
 import io.skep.copy.batch.Batch;
-import io.skep.copy.batch.Vector;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -30,10 +32,6 @@ final class FileRows {
     this.names = mapping == null ? null : NameMappingParser.fromJson(mapping);
   }
 
-  static Batch newBatch(Schema schema) {
-    return new Batch(schema.columns().stream().map(it -> new Vector(it.type())).toList());
-  }
-
   /**
    * Returns false if the sink did.
    *
@@ -43,7 +41,18 @@ final class FileRows {
       ContentFile<?> file, Schema schema, Map<Integer, ?> constants, Predicate<Batch> sink) {
     InputFile input =
         file instanceof DataFile data ? io.newInputFile(data) : io.newInputFile((DeleteFile) file);
-    return new GenericRows(file, input, names).read(schema, constants, sink);
+    ParquetRows parquet = new ParquetRows(schema, constants, sink);
+    try {
+      if (file.format() != FileFormat.PARQUET || !parquet.read(input)) {
+        return new GenericRows(file, input, names).read(schema, constants, parquet.given(), sink);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + file.location(), e);
+    }
+    if (!parquet.wasStopped()) {
+      requireCount(file, parquet.given());
+    }
+    return !parquet.wasStopped();
   }
 
   /** Names the file, since a library's message seldom does. */

@@ -35,11 +35,15 @@ import org.jspecify.annotations.Nullable;
 record GenericRows(ContentFile<?> file, InputFile input, @Nullable NameMapping names) {
   private static final int ROWS_BETWEEN_WEIGHINGS = 16;
 
-  boolean read(Schema schema, Map<Integer, ?> constants, Predicate<Batch> sink) {
-    Batch batch = FileRows.newBatch(schema);
+  /** Gives the rows after the first so many. */
+  boolean read(Schema schema, Map<Integer, ?> constants, long skipped, Predicate<Batch> sink) {
+    Batch batch = Batch.of(schema);
     long rows = 0;
     try (CloseableIterable<Record> records = guarded(() -> open(schema, constants))) {
       Iterator<Record> iterator = guarded(records::iterator);
+      for (; rows < skipped; rows++) {
+        guarded(iterator::next);
+      }
       while (guarded(() -> addNext(iterator, batch))) {
         int row = batch.addRow(++rows);
         if (row + 1 == batch.capacity() || (row % ROWS_BETWEEN_WEIGHINGS == 0 && batch.isFull())) {

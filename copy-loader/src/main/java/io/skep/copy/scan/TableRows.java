@@ -62,7 +62,7 @@ public final class TableRows implements AutoCloseable {
     Schema needed = equalityDeletes.withKeys(projection, task);
     PositionDeleteIndex positions = positionDeletes.of(task);
     BiPredicate<Batch, Integer> hasDeletedKey = equalityDeletes.test(task, needed);
-    Batch live = FileRows.newBatch(projection);
+    Batch live = Batch.of(projection);
     return files.read(
         task.file(),
         needed,

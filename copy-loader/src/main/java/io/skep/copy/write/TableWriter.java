@@ -98,9 +98,7 @@ public final class TableWriter implements Closeable {
   public final class Lane {
     private final Codec codec = new Codec(settings);
     private final Map<Integer, DataFileWriter> open = new HashMap<>();
-    private final Batch gathered =
-        new Batch(
-            settings.schema().columns().stream().map(column -> new Vector(column.type())).toList());
+    private final Batch gathered = Batch.of(settings.schema());
     private final Spill spill;
 
     private Lane(Path scratch) {

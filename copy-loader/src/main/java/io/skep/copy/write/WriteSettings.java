@@ -45,12 +45,17 @@ public record WriteSettings(
   private static final int ZSTD_DEFAULT_LEVEL = 3;
 
   public static WriteSettings of(TableMetadata table) {
-    MessageType parquetSchema = ParquetSchemaUtil.convert(table.schema(), "table");
+    return of(table, table.schema());
+  }
+
+  /** For files that have other columns after the table's, such as those of row lineage. */
+  public static WriteSettings of(TableMetadata table, Schema schema) {
+    MessageType parquetSchema = ParquetSchemaUtil.convert(schema, "table");
     return new WriteSettings(
-        table.schema(),
+        schema,
         parquetSchema,
         table.spec(),
-        metrics(table, parquetSchema),
+        metrics(table, schema, parquetSchema),
         codec(table.property(PARQUET_COMPRESSION, "zstd")),
         (int) number(table, PARQUET_COMPRESSION_LEVEL, ZSTD_DEFAULT_LEVEL),
         number(table, PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT),
@@ -60,17 +65,33 @@ public record WriteSettings(
         number(table, WRITE_TARGET_FILE_SIZE_BYTES, WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT));
   }
 
+  public WriteSettings withFileBytes(long bytes) {
+    return new WriteSettings(
+        schema,
+        parquetSchema,
+        spec,
+        metrics,
+        codec,
+        compressionLevel,
+        pageBytes,
+        pageRows,
+        dictionaryBytes,
+        rowGroupBytes,
+        bytes);
+  }
+
   /**
    * Iceberg's {@code MetricsUtil.metricsMode} looks a mode up by its name in the file, where {@code
    * e-mail} is {@code e_x2Dmail}. So each field's mode is stated again under that name.
    */
-  private static MetricsConfig metrics(TableMetadata table, MessageType parquetSchema) {
+  private static MetricsConfig metrics(
+      TableMetadata table, Schema schema, MessageType parquetSchema) {
     MetricsConfig wanted =
         MetricsConfig.from(table.properties(), table.schema(), table.sortOrder());
     Schema stored = ParquetSchemaUtil.convertAndPrune(parquetSchema);
     Map<String, String> modes = new HashMap<>(Map.of(DEFAULT_WRITE_METRICS_MODE, "none"));
     for (Map.Entry<Integer, String> field : stored.idToName().entrySet()) {
-      String mode = MetricsUtil.metricsMode(table.schema(), wanted, field.getKey()).toString();
+      String mode = MetricsUtil.metricsMode(schema, wanted, field.getKey()).toString();
       modes.put(METRICS_MODE_COLUMN_CONF_PREFIX + field.getValue(), mode);
     }
     return MetricsConfig.from(modes, stored, SortOrder.unsorted());
@@ -91,7 +112,7 @@ public record WriteSettings(
     };
   }
 
-  private static long number(TableMetadata table, String property, long otherwise) {
+  public static long number(TableMetadata table, String property, long otherwise) {
     try {
       return table.propertyAsLong(property, otherwise);
     } catch (NumberFormatException e) {

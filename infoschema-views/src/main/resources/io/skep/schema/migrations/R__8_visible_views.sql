@@ -105,6 +105,8 @@ BEGIN
       ('scheduled_executions', own),
       ('events', its_event),
       ('loads', its_load),
+      ('table_jobs', replace(its_load, 'load_id', 'job_id')),
+      ('table_health', its_table),
       ('load_errors', its_load),
       ('load_files', its_load || ' OR ' ||
         format(either, 'table_catalog', 'table_schema', 'table_name', 'SELECT')),

@@ -1,5 +1,7 @@
 package io.skep.core.storage;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.skep.common.Json;
 import io.skep.core.jobs.Batches;
 import io.skep.core.memory.MemoryBudget;
 import io.skep.core.memory.Reservation;
@@ -40,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record IcebergFiles(IcebergTable table, StreamedFiles files) {
   /** How many of a manifest's files are held at once. */
-  private static final int BATCH = 2_000;
+  static final int BATCH = 2_000;
 
   /** Longer than HDFS, S3 or Linux allows. */
   private static final int LONGEST_PATH = 10_000;
@@ -77,7 +79,7 @@ public record IcebergFiles(IcebergTable table, StreamedFiles files) {
   }
 
   /** Reads gc.enabled from the metadata, as Iceberg's CatalogUtil.dropTableData does. */
-  static Optional<String> whyNotDeletable(TableMetadata metadata) {
+  public static Optional<String> whyNotDeletable(TableMetadata metadata) {
     if (!metadata.propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
       return Optional.of("gc.enabled is false");
     }
@@ -101,6 +103,16 @@ public record IcebergFiles(IcebergTable table, StreamedFiles files) {
    * @param lenient whether to pass over a manifest that is missing or damaged
    */
   void forEachReached(TableMetadata metadata, boolean lenient, Consumer<List<String>> sink) {
+    forEachOfSnapshots(metadata, lenient, sink);
+    try (Reservation remembered = scope()) {
+      Batches.slices(earlierMetadataFiles(metadata, remembered), BATCH)
+          .forEach(batch -> give(batch, sink));
+    }
+    sink.accept(List.of(table.pointer()));
+  }
+
+  /** As above, without the metadata files. */
+  void forEachOfSnapshots(TableMetadata metadata, boolean lenient, Consumer<List<String>> sink) {
     Set<String> manifests = new LinkedHashSet<>();
     List<String> rest = new ArrayList<>();
     Reservation remembered = scope();
@@ -118,11 +130,9 @@ public record IcebergFiles(IcebergTable table, StreamedFiles files) {
       }
       metadata.statisticsFiles().forEach(file -> rest.add(file.path()));
       metadata.partitionStatisticsFiles().forEach(file -> rest.add(file.path()));
-      for (List<String> all :
-          List.of(List.copyOf(manifests), rest, earlierMetadataFiles(metadata, remembered))) {
+      for (List<String> all : List.of(List.copyOf(manifests), rest)) {
         Batches.slices(all, BATCH).forEach(batch -> give(batch, sink));
       }
-      sink.accept(List.of(table.pointer()));
     }
   }
 
@@ -132,6 +142,17 @@ public record IcebergFiles(IcebergTable table, StreamedFiles files) {
     try (memory) {
       manifests(snapshot, lenient).forEach(sink);
     }
+  }
+
+  /** As above, for a snapshot of which only the manifest list is known. It may be gone. */
+  void forEachManifest(String manifestList, Consumer<ManifestFile> sink) {
+    ObjectNode snapshot =
+        Json.MAPPER
+            .createObjectNode()
+            .put("snapshot-id", 1)
+            .put("timestamp-ms", 0)
+            .put("manifest-list", manifestList);
+    forEachManifest(SnapshotParser.fromJson(snapshot.toString()), true, sink);
   }
 
   /** Gives the data files or delete files that the manifest lists as present, in batches. */
@@ -252,7 +273,7 @@ public record IcebergFiles(IcebergTable table, StreamedFiles files) {
     return List.copyOf(all);
   }
 
-  private static List<String> log(TableMetadata metadata) {
+  static List<String> log(TableMetadata metadata) {
     return metadata.previousFiles().stream().map(TableMetadata.MetadataLogEntry::file).toList();
   }
 

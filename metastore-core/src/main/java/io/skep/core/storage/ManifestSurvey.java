@@ -29,7 +29,7 @@ final class ManifestSurvey {
   private static final int DECODER_KILOBYTES = 16 << 10;
 
   /** What a header's entry or a listed manifest takes, apart from its text. */
-  private static final int HEAP_PER_ENTRY = 400;
+  static final int HEAP_PER_ENTRY = 400;
 
   /** What a record takes for each of its bytes, if all its values are small. */
   private static final int HEAP_PER_RECORD_BYTE = 40;

@@ -218,6 +218,12 @@ public final class Warehouse implements AutoCloseable {
             });
   }
 
+  /** For VACUUM on a live Iceberg table. The check may stop it by throwing. */
+  public IcebergVacuum vacuum(
+      Caller caller, long tableId, IcebergTable table, Runnable checkCancelled) {
+    return new IcebergVacuum(services, postgres, caller, tableId, table, checkCancelled);
+  }
+
   /** For files that are too large to read or write in one call. */
   public StreamedFiles files(Caller caller) {
     return services.access().of(caller);

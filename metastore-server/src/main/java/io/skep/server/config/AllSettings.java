@@ -19,6 +19,7 @@ import io.skep.server.log.LogSettings;
 import io.skep.server.ports.ServerSettings;
 import io.skep.server.security.LoginSettings;
 import io.skep.server.security.TlsSettings;
+import io.skep.upkeep.job.UpkeepSettings;
 import java.lang.reflect.Field;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -48,6 +49,7 @@ public final class AllSettings {
           TokenSettings.class,
           QuerySettings.class,
           LoadSettings.class,
+          UpkeepSettings.class,
           LogSettings.class,
           EventSettings.class);
 

@@ -9,20 +9,31 @@ import io.skep.sql.grammar.StatementParser.NameContext;
 import io.skep.sql.grammar.StatementParser.StartJobContext;
 import io.skep.sql.grammar.StatementParser.StatementContext;
 import io.skep.upkeep.job.TableJob;
+import io.skep.upkeep.optimize.Optimize;
+import io.skep.upkeep.vacuum.Vacuums;
 import org.antlr.v4.runtime.ParserRuleContext;
 
 /** Makes a job of a long statement's text. */
 public final class JobParser {
   private final Settings settings;
+  private final IcebergTables iceberg;
+  private final Vacuums vacuums;
 
   public JobParser(Metastore metastore, IcebergTables iceberg) {
     this.settings = metastore.settings;
+    this.iceberg = iceberg;
+    this.vacuums = new Vacuums(metastore.warehouse, iceberg);
   }
 
   public TableJob parse(String sql) {
     StatementContext statement = Statements.parse(sql);
-    throw StatementException.at(
-        statement.start, "this statement is not supported: %s", settings.getClass());
+    if (statement instanceof StartJobContext start && start.job().optimize() != null) {
+      return new Optimize(settings, iceberg, UpkeepStatements.optimize(start.job().optimize()));
+    }
+    if (statement instanceof StartJobContext start && start.job().vacuum() != null) {
+      return UpkeepStatements.vacuum(vacuums, start.job().vacuum());
+    }
+    throw StatementException.at(statement.start, "this statement is not supported");
   }
 
   /** The table that the statement is about. */

@@ -1,11 +1,14 @@
 package io.skep.upkeep.job;
 
+import io.skep.copy.commit.SnapshotCommit;
+import io.skep.copy.history.Checkpoints;
 import io.skep.copy.history.TargetTable;
 import io.skep.copy.pipeline.Resources;
 import io.skep.copy.queue.JobReport;
 import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.queue.LoadStore;
 import io.skep.copy.queue.UncommittedFileStore;
+import io.skep.core.memory.Reservation;
 import io.skep.core.model.Failure;
 import io.skep.core.postgres.Transaction;
 import io.skep.core.storage.WarehouseFileIo;
@@ -18,18 +21,47 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one attempt at a table job works with.
  *
  * @param target the job's table, which need not be an Iceberg table. Every file that its FileIO
  *     creates is deleted when the attempt ends, unless a commit has kept it
+ * @param policy set if automatic upkeep has asked for the job
  */
-public record JobContext(LoadAttempt attempt, TargetTable target, Resources resources) {
+public record JobContext(
+    LoadAttempt attempt, TargetTable target, Resources resources, @Nullable UpkeepPolicy policy) {
+  /** In a snapshot's summary. */
+  private static final String JOB_ID = "skep.job-id";
+
+  public boolean automatic() {
+    return policy != null;
+  }
+
+  /** Records which loads stand, before a change that would make that harder to tell. */
+  public void settleLoadHistory() {
+    Reservation memory = Reservation.current().part();
+    try (memory) {
+      Checkpoints.settle(target, this::check);
+    }
+  }
+
+  /** For the operations of {@link #commit}: commits the update on the calling thread. */
+  public void commitSnapshot(SnapshotUpdate<?> update) {
+    ExecutorService here = SnapshotCommit.callingThread();
+    update.scanManifestsWith(here);
+    update.writeManifestsWith(here, 1);
+    update.set(JOB_ID, attempt.claim().load().toString());
+    update.commit();
+  }
+
   /** Throws a CancellationException if the job was cancelled, or another replica has it. */
   public void check() {
     attempt.check();
@@ -64,6 +96,7 @@ public record JobContext(LoadAttempt attempt, TargetTable target, Resources reso
    */
   public MetadataVersion commit(
       Consumer<Table> operations, Collection<String> dataFiles, CommitHook extra) {
+    SnapshotCommit.yieldToEngine(target, attempt);
     Set<String> written = ConcurrentHashMap.newKeySet();
     FileIO io =
         new WarehouseFileIo(

@@ -1,31 +1,41 @@
 package io.skep.upkeep.job;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.skep.copy.history.TargetTable;
 import io.skep.copy.history.TargetTables;
 import io.skep.copy.job.Loads;
 import io.skep.copy.pipeline.LoadSettings;
 import io.skep.copy.pipeline.Resources;
 import io.skep.copy.queue.ClaimedLoad;
+import io.skep.copy.queue.JobReport;
 import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.queue.LoadStore;
 import io.skep.core.Metastore;
 import io.skep.core.auth.access.Access;
+import io.skep.core.catalog.database.DatabaseStore;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.catalog.table.Tables;
 import io.skep.core.jobs.JobQueue;
 import io.skep.core.memory.Reservation;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
+import io.skep.core.model.Settings;
 import io.skep.core.model.TableKey;
 import io.skep.core.postgres.Postgres;
 import io.skep.core.postgres.RowLock;
+import io.skep.core.postgres.Transaction;
 import io.skep.core.storage.Warehouse;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 
 /** The entry point for long statements. {@link Loads} shows, awaits and cancels them. */
 public final class TableJobs {
+  /** Its jobs have a queue of their own, so that they never hold up a user's statement. */
+  public static final JobQueue AUTOMATIC = new JobQueue("upkeep", "skep.loads", "table_id");
+
   private static final JobQueue QUEUE = new JobQueue("table-jobs", "skep.loads", "table_id");
 
   private final Postgres postgres;
@@ -34,7 +44,8 @@ public final class TableJobs {
   private final Tables tables;
   private final Loads loads;
   private final Function<String, TableJob> parser;
-  private final int concurrency;
+  private final Settings settings;
+  private final DatabaseStore databases;
 
   /** The parser makes a job of a statement's text. */
   public TableJobs(Metastore metastore, Loads loads, Function<String, TableJob> parser) {
@@ -44,11 +55,15 @@ public final class TableJobs {
     this.tables = metastore.tables;
     this.loads = loads;
     this.parser = parser;
-    this.concurrency = metastore.settings.get(LoadSettings.LOAD_CONCURRENCY);
+    this.settings = metastore.settings;
+    this.databases = metastore.databases;
   }
 
   public void start() {
-    loads.serve(QUEUE, concurrency, this::run);
+    int concurrency = settings.get(LoadSettings.LOAD_CONCURRENCY);
+    loads.serve(QUEUE, concurrency, (attempt, resources) -> run(attempt, resources, false));
+    loads.serve(
+        AUTOMATIC, Math.min(1, concurrency), (attempt, resources) -> run(attempt, resources, true));
   }
 
   public TableJob parse(String sql) {
@@ -74,7 +89,19 @@ public final class TableJobs {
     return id;
   }
 
-  private void run(LoadAttempt attempt, Resources resources) {
+  /** Queues a statement of automatic upkeep, which runs as the table's owner. */
+  public void addAutomatic(Transaction transaction, StoredTable table, String sql) {
+    UUID id = UUID.randomUUID();
+    LoadStore.add(transaction, id, TargetTables.ownerOf(table), table, sql, false, null);
+    LoadStore.markAsJob(transaction, id, AUTOMATIC, parse(sql).operation());
+  }
+
+  public UpkeepPolicy policyOf(StoredTable table) {
+    Map<String, String> database = databases.get(table.key().database()).getParameters();
+    return UpkeepPolicy.of(settings, table.parameters(), requireNonNullElse(database, Map.of()));
+  }
+
+  private void run(LoadAttempt attempt, Resources resources, boolean automatic) {
     ClaimedLoad claim = attempt.claim();
     StoredTable table =
         postgres.autocommit(it -> tables.byIds(it, List.of(claim.tableId()))).stream()
@@ -85,9 +112,15 @@ public final class TableJobs {
     TargetTables targets = loads.targets();
     TargetTable target =
         targets.open(table, claim.caller(), files -> targets.uncommitted().announce(claim, files));
+    UpkeepPolicy policy = automatic ? policyOf(table) : null;
+    JobContext context = new JobContext(attempt, target, resources, policy);
+    if (policy != null && !policy.enabled()) {
+      context.succeed(JobReport.ofRow("Upkeep was turned off before the job began.", List.of()));
+      return;
+    }
     Reservation memory = resources.forMetadata();
     try (memory) {
-      parse(claim.statement()).run(new JobContext(attempt, target, resources));
+      parse(claim.statement()).run(context);
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.skep.copy.format.parquet;
 
-import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.Filler;
 import io.skep.copy.convert.Casts;
 import io.skep.copy.format.FormatReader;
 import io.skep.copy.format.Input;
@@ -11,6 +11,8 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.iceberg.io.InputFile;
 import org.jspecify.annotations.Nullable;
 
@@ -21,17 +23,12 @@ import org.jspecify.annotations.Nullable;
  * decoders allocate whatever a page declares, so that a file of a few bytes could end the server.
  */
 public final class ParquetReader implements FormatReader {
-  /** Shared among a row group's columns, so that an object store gets few requests. */
-  private static final int READ_AHEAD_BYTES = 8 << 20;
-
-  private static final int SMALL_ROW_GROUP_BYTES = 1 << 20;
-
   private final ReadRequest request;
   private final StoredBytes file;
   private final Inflation inflation;
   private final Iterator<Footer.RowGroup> rowGroups;
   private final List<Target> targets = new ArrayList<>();
-  private final List<Integer> absent = new ArrayList<>();
+  private final Map<Integer, Filler> absent = new TreeMap<>();
 
   /** Reads the footer. Pieces open the file for themselves, so they may outlive the reader. */
   public ParquetReader(InputFile input, ReadRequest request) throws IOException {
@@ -56,7 +53,15 @@ public final class ParquetReader implements FormatReader {
       return null;
     }
     Footer.RowGroup group = rowGroups.next();
-    return (batch, flush) -> read(group, batch, flush);
+    return (batch, flush) ->
+        new RowGroupScan(file, inflation, targets, absent)
+            .read(
+                group,
+                batch,
+                () -> {
+                  flush.run();
+                  return true;
+                });
   }
 
   @Override
@@ -67,46 +72,12 @@ public final class ParquetReader implements FormatReader {
     Casts casts = new Casts(request.options(), request.notes());
     for (int i = 0; i < matches.length; i++) {
       if (matches[i] < 0) {
-        absent.add(i);
+        absent.put(i, request.inputs().get(i).ifAbsent());
       } else {
         Input input = request.inputs().get(i);
         Field field = fields.get(matches[i]);
         Shape shape = Shape.of(field, input.type(), leaves);
         targets.add(Target.of(i, input, field, shape, casts));
-      }
-    }
-  }
-
-  private void read(Footer.RowGroup group, Batch batch, Runnable flush) throws IOException {
-    try (StoredBytes bytes = file.fork();
-        PageMemory memory = new PageMemory()) {
-      holdIfSmall(group, bytes);
-      int leaves = targets.stream().mapToInt(target -> target.field().leafCount()).sum();
-      Pages.Context context =
-          new Pages.Context(bytes, memory, inflation, READ_AHEAD_BYTES / Math.max(leaves, 8));
-      RowGroupReader rows = new RowGroupReader(targets, group, context);
-      while (rows.hasRows()) {
-        fillAbsent(batch, rows.step(batch));
-        if (batch.isFull() || !rows.hasRows()) {
-          Batch.coverRecord(batch.weight() / batch.size());
-          flush.run();
-        }
-      }
-    }
-  }
-
-  private static void holdIfSmall(Footer.RowGroup group, StoredBytes bytes) throws IOException {
-    long start = group.chunks().stream().mapToLong(Footer.Chunk::start).min().orElse(0);
-    long end = group.chunks().stream().mapToLong(c -> c.start() + c.length()).max().orElse(0);
-    if (end - start <= SMALL_ROW_GROUP_BYTES) {
-      bytes.hold(start, (int) (end - start));
-    }
-  }
-
-  private void fillAbsent(Batch batch, int count) {
-    for (int index : absent) {
-      for (int i = 0; i < count; i++) {
-        request.inputs().get(index).ifAbsent().addTo(batch.column(index));
       }
     }
   }

@@ -26,6 +26,10 @@ record WriterConventions(boolean hybridDates, WriterClock int64, WriterClock int
   private static final String HIVE_PROLEPTIC = "writer.date.proleptic";
   private static final String HIVE_LEGACY = "writer.zone.conversion.legacy";
 
+  boolean isStandard() {
+    return equals(STANDARD);
+  }
+
   /** The given zone counts only for a file from Spark or Hive that names none. */
   static WriterConventions of(FileMetaData file, @Nullable ZoneId given) {
     Map<String, String> keys = new HashMap<>();

@@ -19,6 +19,8 @@ final class ExpiryStore {
           "table_directories WHERE table_id = ANY (?)",
           "kept_directories WHERE table_id = ANY (?)",
           "manifest_scans WHERE table_id = ANY (?)",
+          "table_health WHERE table_id = ANY (?)",
+          "expired_files WHERE table_id = ANY (?)",
           "load_checkpoints WHERE table_id = ANY (?)",
           "load_files WHERE commit_id IN (SELECT id FROM skep.load_commits WHERE table_id = ANY (?))",
           "load_commits WHERE table_id = ANY (?)");

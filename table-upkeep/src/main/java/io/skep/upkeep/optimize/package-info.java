@@ -1,0 +1,5 @@
+/** OPTIMIZE: merges small files and manifests, and applies deletes. */
+@NullMarked
+package io.skep.upkeep.optimize;
+
+import org.jspecify.annotations.NullMarked;
