@@ -26,6 +26,10 @@ public record NewTable(
     boolean external,
     Map<String, String> properties,
     SQLAllTableConstraints constraints) {
+  public NewTable withProperties(Map<String, String> others) {
+    return new NewTable(key, schema, spec, location, external, others, constraints);
+  }
+
   TableChange at(String directory) {
     try {
       TableMetadata first =

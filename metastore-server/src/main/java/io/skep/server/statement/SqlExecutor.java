@@ -70,7 +70,12 @@ public final class SqlExecutor implements AutoCloseable {
     DatabaseStatements databases = new DatabaseStatements(metastore.databaseDdl, dropNotices);
     TableStatements tables =
         new TableStatements(
-            access, metastore.constraints, iceberg, dropNotices, metastore.tableReads);
+            access,
+            metastore.databases,
+            metastore.constraints,
+            iceberg,
+            dropNotices,
+            metastore.tableReads);
     ConstraintStatements constraints =
         new ConstraintStatements(access, metastore.constraints, metastore.tableReads);
     UndropStatements undrops = new UndropStatements(metastore.undrop, metastore.purgeDropped);

@@ -3,6 +3,7 @@ package io.skep.server.statement;
 import io.skep.core.auth.access.Access;
 import io.skep.core.auth.access.Permission;
 import io.skep.core.catalog.constraint.Constraints;
+import io.skep.core.catalog.database.DatabaseStore;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Hints;
@@ -24,6 +25,7 @@ import io.skep.sql.grammar.StatementParser.TableClauseContext;
 import io.skep.sql.grammar.StatementParser.TableElementContext;
 import io.skep.sql.grammar.StatementParser.TransformContext;
 import io.skep.upkeep.alter.PropertyRules;
+import io.skep.upkeep.job.UpkeepPolicy;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,7 @@ import org.apache.iceberg.types.Types;
 /** CREATE and DROP TABLE. */
 record TableStatements(
     Access access,
+    DatabaseStore databases,
     Constraints constraints,
     IcebergTables icebergTables,
     DropNotices dropNotices,
@@ -88,7 +91,10 @@ record TableStatements(
         () -> {
           access.require(caller, Permission.CREATE, key.database());
           requireAbsent(key);
-          icebergTables.create(caller, table);
+          Map<String, String> inherited = databases.get(key.database()).getParameters();
+          icebergTables.create(
+              caller,
+              table.withProperties(UpkeepPolicy.forNewTable(table.properties(), inherited)));
           return QueryResult.done("Created table " + ObjectNames.write(key) + ".")
               .withNotices(types.notices())
               .withNotices(declared.notices());

@@ -8,6 +8,7 @@ import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Names;
 import io.skep.core.model.TableKinds;
 import io.skep.iceberg.EntryKind;
+import io.skep.upkeep.job.UpkeepPolicy;
 import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.List;
@@ -75,6 +76,7 @@ public final class PropertyRules {
 
   /** Every value that a statement gives to a property of a table or a database passes here. */
   public static void checkValue(String name, String value) {
+    UpkeepPolicy.check(name, value);
     try {
       PARSERS.getOrDefault(name, any -> {}).accept(value);
     } catch (IllegalArgumentException e) {

@@ -1,7 +1,5 @@
 package io.skep.upkeep.job;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.skep.copy.history.TargetTable;
 import io.skep.copy.history.TargetTables;
 import io.skep.copy.job.Loads;
@@ -98,7 +96,7 @@ public final class TableJobs {
 
   public UpkeepPolicy policyOf(StoredTable table) {
     Map<String, String> database = databases.get(table.key().database()).getParameters();
-    return UpkeepPolicy.of(settings, table.parameters(), requireNonNullElse(database, Map.of()));
+    return UpkeepPolicy.of(settings, table.parameters(), database);
   }
 
   private void run(LoadAttempt attempt, Resources resources, boolean automatic) {

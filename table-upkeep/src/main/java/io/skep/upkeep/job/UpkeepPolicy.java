@@ -46,7 +46,7 @@ public record UpkeepPolicy(boolean enabled, Duration undoWindow) {
     Map<String, String> properties = new HashMap<>(database);
     properties.putAll(table);
     properties.keySet().retainAll(Set.of(ENABLED, UNDO_WINDOW));
-    check(properties);
+    properties.forEach(UpkeepPolicy::check);
     String window = properties.get(UNDO_WINDOW);
     return new UpkeepPolicy(
         Boolean.parseBoolean(properties.get(ENABLED)),
@@ -58,7 +58,6 @@ public record UpkeepPolicy(boolean enabled, Duration undoWindow) {
   /** The properties of a table that SQL creates. Upkeep is on unless it or its database says no. */
   public static Map<String, String> forNewTable(
       Map<String, String> table, Map<String, String> database) {
-    check(table);
     Map<String, String> properties = new LinkedHashMap<>(table);
     if (Boolean.parseBoolean(table.getOrDefault(ENABLED, database.getOrDefault(ENABLED, "true")))) {
       // A table that has the property no longer follows its database.
@@ -73,19 +72,16 @@ public record UpkeepPolicy(boolean enabled, Duration undoWindow) {
   }
 
   /** Refuses a misspelled or malformed property of upkeep, which would silently do nothing. */
-  public static void check(Map<String, String> properties) {
-    properties.forEach(
-        (name, value) -> {
-          if (name.equals(ENABLED)) {
-            require(value.matches("(?i)true|false"), name, "true or false", value);
-          } else if (name.equals(UNDO_WINDOW)) {
-            require(value.matches("0|[0-9]{1,5}[smhd]"), name, "a time, such as 30m or 2h", value);
-          } else if (name.toLowerCase(Locale.ROOT).startsWith(ENABLED)) {
-            throw Failure.INVALID_OBJECT.because(
-                "There is no property %s. Upkeep has %s and %s",
-                Names.abbreviate(name), ENABLED, UNDO_WINDOW);
-          }
-        });
+  public static void check(String name, String value) {
+    if (name.equals(ENABLED)) {
+      require(value.matches("(?i)true|false"), name, "true or false", value);
+    } else if (name.equals(UNDO_WINDOW)) {
+      require(value.matches("0|[0-9]{1,5}[smhd]"), name, "a time, such as 30m or 2h", value);
+    } else if (name.toLowerCase(Locale.ROOT).startsWith(ENABLED)) {
+      throw Failure.INVALID_INPUT.because(
+          "There is no property %s. Upkeep has %s and %s",
+          Names.abbreviate(name), ENABLED, UNDO_WINDOW);
+    }
   }
 
   /** Those of Iceberg's properties for a table under upkeep that this one lacks. */
@@ -113,7 +109,7 @@ public record UpkeepPolicy(boolean enabled, Duration undoWindow) {
 
   private static void require(boolean valid, String name, String expected, String value) {
     if (!valid) {
-      throw Failure.INVALID_OBJECT.because(
+      throw Failure.INVALID_INPUT.because(
           "The property %s must be %s, not '%s'", name, expected, Names.abbreviate(value));
     }
   }
