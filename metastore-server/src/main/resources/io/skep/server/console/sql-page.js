@@ -91,7 +91,7 @@ export const sqlPage = {
       content: [
         pageHeader({
           title: 'SQL',
-          description: 'Query information_schema, create databases, Iceberg tables and constraints, or load files.',
+          description: 'Query information_schema, create and change tables, load files, or look at the rows.',
         }),
         h('div', { class: 'workbench' },
           h('div', {},

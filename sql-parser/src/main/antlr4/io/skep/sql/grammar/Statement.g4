@@ -12,7 +12,7 @@ wholeExpression : expression EOF ;
 
 wholeQuery : query ';'? EOF ;
 
-// Each label is an abstract method of StatementVisitor, which the server's SqlExecutor implements.
+// Each label is an abstract method of StatementVisitor, which the server's Dispatch implements.
 statement
   : 'CREATE' ('DATABASE' | 'SCHEMA') ifNotExists? name databaseClause*              # createDatabase
   | 'DROP' ('DATABASE' | 'SCHEMA') ifExists? name ('RESTRICT' | cascade='CASCADE')? # dropDatabase

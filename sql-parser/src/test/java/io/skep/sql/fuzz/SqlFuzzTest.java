@@ -10,6 +10,7 @@ import io.skep.sql.Select;
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
 import io.skep.sql.Statements;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -27,6 +28,8 @@ class SqlFuzzTest {
               CHECK (id BETWEEN 1 AND 2 OR NOT s LIKE 'a%' AND -id * (2 + f(id)) IN (1, 2)))
             PARTITIONED BY (bucket(4, id)) TBLPROPERTIES ('k' = 'v')""",
             "ALTER TABLE t ADD CONSTRAINT f FOREIGN KEY (a) REFERENCES u (b); -- note\nSHOW TABLES;",
+            "ALTER TABLE t ADD COLUMNS (s.x int FIRST, y date DEFAULT '2026-01-01' AFTER z)",
+            "SELECT a.b AS c, * FROM d.t LIMIT 5",
             "CASE WHEN a IS NOT NULL THEN CAST(b AS int) ELSE 1.5 END > current_date",
             """
             COPY INTO d.t (a, b) FROM (SELECT $1, $2:x[0]::decimal(9,2) FROM @s/p/) PATTERN = '.*''s'
@@ -58,6 +61,7 @@ class SqlFuzzTest {
     if (CopyInto.isCopy(text)) {
       CopyInto.parse(text);
     } else if (Select.isQuery(text)) {
+      mayFail(text, () -> Statements.parseQuery(text));
       checkQuery(new Select(text));
     } else {
       Statements.parse(text);
@@ -66,6 +70,7 @@ class SqlFuzzTest {
 
   /** What PostgreSQL gets must hold the very tokens that were checked, so it renders as itself. */
   private static void checkQuery(Select query) {
+    assertThat(query.relations()).noneMatch(List::isEmpty);
     Select.Rendered rendered = query.render(name -> Optional.empty());
     String again;
     try {
