@@ -39,7 +39,7 @@ final class QueryErrors {
     String advice = report.getHint();
     if (advice == null && (state.equals(UNKNOWN_TABLE) || state.equals(NO_RIGHT))) {
       advice =
-          "A query can only read the views that SHOW TABLES IN information_schema lists, or some rows of one table, as in SELECT * FROM db.t LIMIT 10.";
+          "A query can only read the views that SHOW TABLES IN information_schema lists, or some rows of one table, as in SELECT * FROM db.t LIMIT 10. For anything more, use an engine such as Spark or Trino.";
     }
     return StatementException.at(
         rendered.tokenAt(report.getPosition()),

@@ -88,6 +88,9 @@ final class PartitionTransforms {
   /** For a new partition field, or a field of a sort order. */
   static Term term(Schema schema, TransformContext transform) {
     Call call = call(schema, transform);
+    if (Columns.isRepeated(schema, schema.findField(call.column()))) {
+      throw StatementException.at(transform.start, "%s is inside a list or a map", call.column());
+    }
     return Expressions.transform(call.column(), Transforms.fromString(call.transform()));
   }
 

@@ -145,7 +145,6 @@ record SelectStatement(
   }
 
   private static List<Output> outputs(TableKey key, Schema schema, QueryContext query) {
-    Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
     List<Output> outputs = new ArrayList<>();
     for (SelectedContext selected : query.selected()) {
       if (selected.name() == null) {
@@ -158,14 +157,11 @@ record SelectStatement(
           path.size() > 1 && path.get(0).equals(key.name()) && Columns.find(schema, path).isEmpty();
       NestedField field =
           Columns.require(key, schema, path.subList(qualified ? 1 : 0, path.size()));
-      for (Integer id = parents.get(field.fieldId()); id != null; id = parents.get(id)) {
-        if (!schema.findType(id).isStructType()) {
-          throw StatementException.at(
-              selected.start,
-              "%s is inside a list or a map. Select %s whole, or use an engine such as Spark or Trino",
-              field.name(),
-              schema.findColumnName(id));
-        }
+      if (Columns.isRepeated(schema, field)) {
+        throw StatementException.at(
+            selected.start,
+            "%s is inside a list or a map. Select that whole, or use an engine such as Spark or Trino",
+            field.name());
       }
       outputs.add(new Output(label(selected.alias(), field.name()), field));
     }

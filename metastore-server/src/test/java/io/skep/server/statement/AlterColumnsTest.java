@@ -57,7 +57,8 @@ class AlterColumnsTest extends LakeTest {
         "ALTER s.y AFTER x",
         "RENAME COLUMN l.element.x TO w",
         "ALTER COLUMN type COMMENT 'kind'",
-        "DROP COLUMNS IF EXISTS (a, missing)");
+        "ADD COLUMN `n.b` INT AFTER a",
+        "DROP COLUMNS IF EXISTS (a, `n.b`, missing)");
     sql("COMMENT ON COLUMN $.t.b IS NULL");
 
     assertThat(rows("DESCRIBE $.t"))

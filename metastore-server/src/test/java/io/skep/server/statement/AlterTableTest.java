@@ -43,8 +43,9 @@ class AlterTableTest extends LakeTest {
 
   @Test
   void sortOrderIsSetInSparksWordsAndDremios() {
-    sql("CREATE TABLE $.t (a INT, b STRING)");
+    sql("CREATE TABLE $.t (a INT, b STRING, l ARRAY<INT>)");
 
+    assertThat(refusal("ALTER TABLE $.t WRITE ORDERED BY l.element")).contains("inside a list");
     alter("WRITE ORDERED BY a DESC, truncate(2, b) NULLS LAST");
     assertThat(iceberg().sortOrder().fields())
         .map(String::valueOf)

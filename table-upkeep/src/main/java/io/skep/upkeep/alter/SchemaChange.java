@@ -1,5 +1,8 @@
 package io.skep.upkeep.alter;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import io.skep.core.catalog.constraint.ConstraintUses.Referrer;
 import io.skep.core.catalog.constraint.ConstraintUses.Use;
 import io.skep.core.catalog.constraint.ConstraintUses.Uses;
@@ -42,7 +45,10 @@ public final class SchemaChange {
   private final Function<Referrer, String> describe;
   private final Runnable checkWanted;
   private final UpdateSchema update;
-  private final Set<String> newNames = new HashSet<>();
+
+  /** The last part of each new name, by the whole. */
+  private final Map<String, String> newFields = new HashMap<>();
+
   private final Set<String> notices = new LinkedHashSet<>();
   private final List<String> removed = new ArrayList<>();
   private final Set<Integer> staleSpecs = new HashSet<>();
@@ -121,9 +127,8 @@ public final class SchemaChange {
       update.moveFirst(name);
       return;
     }
-    boolean nested = name.contains(".") && schema.asStruct().field(name) == null;
-    String other = (nested ? name.substring(0, name.lastIndexOf('.') + 1) : "") + after;
-    update.moveAfter(name, newNames.contains(other) ? other : nameOf(field(List.of(other))));
+    String other = prefixOf(name) + after;
+    update.moveAfter(name, newFields.containsKey(other) ? other : nameOf(field(List.of(other))));
   }
 
   public void rename(NestedField field, String name) {
@@ -304,10 +309,16 @@ public final class SchemaChange {
   /** Hive's readers ignore letter case, so two names must differ in more than that. */
   private String claim(@Nullable String parent, String name) {
     String full = parent == null ? name : parent + "." + name;
-    if (Columns.find(schema, List.of(full)).isPresent() || !newNames.add(full)) {
+    if (Columns.find(schema, List.of(full)).isPresent() || newFields.put(full, name) != null) {
       throw Failure.ALREADY_EXISTS.because("%s already has a column %s", stored.key(), full);
     }
     return full;
+  }
+
+  /** What precedes the field's own name, which may hold dots itself. */
+  private String prefixOf(String name) {
+    String own = Objects.requireNonNullElseGet(newFields.get(name), () -> schema.findField(name).name());
+    return name.substring(0, name.length() - own.length());
   }
 
   private boolean isColumn(NestedField field) {

@@ -29,6 +29,11 @@ public final class Columns {
     return TypeUtil.indexById(Types.StructType.of(field)).keySet();
   }
 
+  /** Whether it lies in a list or a map. Iceberg has an accessor for every other field. */
+  public static boolean isRepeated(Schema schema, NestedField field) {
+    return schema.accessorForField(field.fieldId()) == null;
+  }
+
   public static NestedField require(TableKey table, Schema schema, List<String> path) {
     return find(schema, path)
         .orElseThrow(
