@@ -1,6 +1,8 @@
 package io.skep.copy.scan;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.format.parquet.LibraryFootprint;
+import io.skep.core.memory.Reservation;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
 import java.io.IOException;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads every row of one data file or delete file. */
 final class FileRows {
+  /** Its footer is not worth reading once more. */
+  private static final long SMALL_FILE = 4 << 20;
+
   private final FileIO io;
   private final @Nullable NameMapping names;
 
@@ -44,7 +49,10 @@ final class FileRows {
     ParquetRows parquet = new ParquetRows(schema, constants, sink);
     try {
       if (file.format() != FileFormat.PARQUET || !parquet.read(input)) {
-        return new GenericRows(file, input, names).read(schema, constants, parquet.given(), sink);
+        try (Reservation memory = Reservation.current().part("Reading " + file.location())) {
+          memory.grow(heapForIceberg(file, input, schema, parquet.gaveUp()));
+          return new GenericRows(file, input, names).read(schema, constants, parquet.given(), sink);
+        }
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + file.location(), e);
@@ -53,6 +61,24 @@ final class FileRows {
       requireCount(file, parquet.given());
     }
     return !parquet.wasStopped();
+  }
+
+  /** Iceberg's readers hold a row group or a stripe at a time, or a small block of Avro. */
+  private long heapForIceberg(ContentFile<?> file, InputFile input, Schema schema, boolean unusual)
+      throws IOException {
+    if (file.format() == FileFormat.AVRO) {
+      return 0;
+    }
+    if (file.format() != FileFormat.PARQUET || (file.fileSizeInBytes() < SMALL_FILE && !unusual)) {
+      return Math.min(file.fileSizeInBytes(), TableProperties.ORC_STRIPE_SIZE_BYTES_DEFAULT);
+    }
+    return LibraryFootprint.of(
+        input,
+        (id, name) -> {
+          Integer known = id != null || names == null ? id : names.asMappedFields().id(name);
+          return known == null ? names == null : schema.findField(known) != null;
+        },
+        unusual);
   }
 
   /** Names the file, since a library's message seldom does. */

@@ -120,6 +120,10 @@ record GenericRows(ContentFile<?> file, InputFile input, @Nullable NameMapping n
           });
       vector.addNested();
     } else {
+      Batch.coverRecord(
+          value instanceof String text
+              ? text.length()
+              : value instanceof ByteBuffer bytes ? bytes.remaining() : 0);
       Values.add(vector, internal(vector.type(), value));
     }
   }

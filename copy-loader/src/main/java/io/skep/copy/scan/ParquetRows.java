@@ -27,6 +27,7 @@ final class ParquetRows {
   private long given;
   private boolean stopped;
   private boolean rejected;
+  private boolean gaveUp;
 
   ParquetRows(Schema schema, Map<Integer, ?> constants, Predicate<Batch> sink) {
     this.schema = schema;
@@ -47,12 +48,18 @@ final class ParquetRows {
       return reader.isPresent() && !rejected;
     } catch (BadFileException e) {
       // It may only be past one of a load's limits, which a table's own files need not keep.
+      gaveUp = true;
       return false;
     }
   }
 
   long given() {
     return given;
+  }
+
+  /** Whether the file is damaged, or has something larger than a load takes. */
+  boolean gaveUp() {
+    return gaveUp;
   }
 
   boolean wasStopped() {

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
@@ -64,11 +65,18 @@ record ColumnRemoval(BaseTable table, NestedField field, Runnable checkWanted) {
       Snapshot copy = SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
       Reservation memory = Reservation.current().part();
       try (memory) {
-        if (copy.allManifests(table.io()).stream()
-            .anyMatch(manifest -> specs.contains(manifest.partitionSpecId()))) {
+        List<ManifestFile> manifests =
+            copy.allManifests(table.io()).stream()
+                .filter(manifest -> specs.contains(manifest.partitionSpecId()))
+                .toList();
+        if (!manifests.isEmpty()) {
           throw refusal(
-              "snapshot %d has files that are partitioned by it, which engines could not read without it. It can be dropped once those files have been rewritten and their snapshots have expired"
-                  .formatted(snapshot.snapshotId()));
+              "snapshot %d lists files that are partitioned by it, and engines could not read that without it. %s, expire the snapshots before that commit"
+                  .formatted(
+                      snapshot.snapshotId(),
+                      manifests.stream().anyMatch(it -> it.hasAddedFiles() || it.hasExistingFiles())
+                          ? "Run OPTIMIZE TABLE. After the next load or other write"
+                          : "After the next load or other write"));
         }
       }
     }

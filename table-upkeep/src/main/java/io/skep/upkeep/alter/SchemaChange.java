@@ -1,8 +1,5 @@
 package io.skep.upkeep.alter;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
 import io.skep.core.catalog.constraint.ConstraintUses.Referrer;
 import io.skep.core.catalog.constraint.ConstraintUses.Use;
 import io.skep.core.catalog.constraint.ConstraintUses.Uses;
@@ -15,9 +12,12 @@ import io.skep.upkeep.query.TableReader;
 import io.skep.upkeep.query.TableReader.Nulls;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -317,7 +317,8 @@ public final class SchemaChange {
 
   /** What precedes the field's own name, which may hold dots itself. */
   private String prefixOf(String name) {
-    String own = Objects.requireNonNullElseGet(newFields.get(name), () -> schema.findField(name).name());
+    String own =
+        Objects.requireNonNullElseGet(newFields.get(name), () -> schema.findField(name).name());
     return name.substring(0, name.length() - own.length());
   }
 

@@ -31,7 +31,7 @@ record Footer(Field root, List<RowGroup> rowGroups, WriterConventions convention
   /** It has a chunk for each leaf of the schema. */
   record RowGroup(long rowsBefore, long rows, List<Chunk> chunks) {}
 
-  record Chunk(CompressionCodec codec, long start, long length, long entries) {}
+  record Chunk(CompressionCodec codec, long start, long length, long plainLength, long entries) {}
 
   /** The zone is the writer's, if the load gives one. */
   static Footer read(StoredBytes file, long length, @Nullable ZoneId zone) throws IOException {
@@ -122,7 +122,12 @@ record Footer(Field root, List<RowGroup> rowGroups, WriterConventions convention
     if (start < MAGIC_BYTES || length < 0 || length > dataEnd - start) {
       throw Faults.corrupt("a column lies outside the file");
     }
-    return new Chunk(column.getCodec(), start, length, column.getNum_values());
+    return new Chunk(
+        column.getCodec(),
+        start,
+        length,
+        column.getTotal_uncompressed_size(),
+        column.getNum_values());
   }
 
   private static BadFileException encrypted() {
