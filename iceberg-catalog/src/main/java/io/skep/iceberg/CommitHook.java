@@ -33,6 +33,11 @@ public interface CommitHook {
     return true;
   }
 
+  /** Whether the work makes sure that the commit's new rows satisfy every enabled constraint. */
+  default boolean checksRows() {
+    return false;
+  }
+
   static CommitHook of(Consumer<Transaction> work) {
     return next -> work;
   }

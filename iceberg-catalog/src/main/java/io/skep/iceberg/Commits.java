@@ -2,6 +2,7 @@ package io.skep.iceberg;
 
 import io.skep.core.auth.access.Access;
 import io.skep.core.auth.access.Permission;
+import io.skep.core.catalog.constraint.RowChange;
 import io.skep.core.catalog.database.DatabaseStore;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.catalog.table.Tables;
@@ -81,6 +82,12 @@ record Commits(
     @Override
     public boolean changes() {
       return !base.pointer().equals(next.pointer());
+    }
+
+    RowChange rows() {
+      return base.metadata() instanceof Metadata.OfTable
+          ? RowChange.between(base.table(), next.table())
+          : RowChange.NONE;
     }
 
     Table applyTo(StoredTable table) {
@@ -197,7 +204,9 @@ record Commits(
             steps.stream()
                 .sorted(Comparator.comparing(Step::key))
                 .forEach(
-                    step -> apply(transaction, directories, caller, step, locked.get(step.key())));
+                    step ->
+                        apply(
+                            transaction, directories, caller, step, locked.get(step.key()), hook));
             extra.accept(transaction);
           });
     } catch (RuntimeException e) {
@@ -261,7 +270,8 @@ record Commits(
       FileChanges directories,
       Caller caller,
       Step step,
-      @Nullable StoredTable now) {
+      @Nullable StoredTable now,
+      CommitHook hook) {
     if (step instanceof Insert insert) {
       insert(transaction, directories, caller, insert.key(), insert.request());
       requireWritten(caller, step);
@@ -272,8 +282,9 @@ record Commits(
       throw new Overtaken();
     }
     if (swap.changes()) {
+      RowChange rows = hook.checksRows() ? swap.rows().asChecked() : swap.rows();
       alterTable.alter(
-          transaction, directories, caller, swap.key(), swap.applyTo(now), OWN_STATISTICS);
+          transaction, directories, caller, swap.key(), swap.applyTo(now), OWN_STATISTICS, rows);
       if (!swap.next().metadata().directory().equals(swap.base().metadata().directory())) {
         requireWritten(caller, step);
       }

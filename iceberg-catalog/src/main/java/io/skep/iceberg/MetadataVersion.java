@@ -97,7 +97,7 @@ public final class MetadataVersion {
   }
 
   /** A copy for reading manifests, which {@code BaseSnapshot} would otherwise keep in the cache. */
-  TableMetadata privateCopy() {
+  public TableMetadata privateCopy() {
     try {
       return TableMetadataParser.fromJson(pointer, JsonUtil.mapper().readTree(jsonStream()));
     } catch (IOException e) {

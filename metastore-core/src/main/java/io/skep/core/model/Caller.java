@@ -49,6 +49,13 @@ public record Caller(
     return new Caller(userName, groups, Trust.ADMITTED, overrides, confinedTo);
   }
 
+  /** For a permission that only the work itself shows to be needed. It undoes {@link #admitted}. */
+  public Caller toBeChecked() {
+    return trust == Trust.ADMITTED && userName != null
+        ? new Caller(userName, groups, Trust.PROVEN, overrides, confinedTo)
+        : this;
+  }
+
   public Caller confineTo(String directory) {
     return new Caller(userName, groups, trust, overrides, directory);
   }

@@ -6,6 +6,7 @@ import io.skep.core.acid.transaction.TransactionalWrite;
 import io.skep.core.auth.access.Access;
 import io.skep.core.auth.access.Permission;
 import io.skep.core.auth.grants.Principal;
+import io.skep.core.catalog.constraint.RowChange;
 import io.skep.core.catalog.constraint.SchemaEvolution;
 import io.skep.core.catalog.database.DatabaseStore;
 import io.skep.core.catalog.database.StoredDatabase;
@@ -75,7 +76,8 @@ public record AlterTable(
       try {
         warehouse.execute(
             caller,
-            (transaction, files) -> alter(transaction, files, caller, key, sent, hints, commit));
+            (transaction, files) ->
+                alter(transaction, files, caller, key, sent, hints, commit, RowChange.ANY));
         return;
       } catch (WriterCommit.FilesUnread unread) {
         unread.read();
@@ -96,7 +98,19 @@ public record AlterTable(
       TableKey key,
       @Nullable Table sent,
       Hints hints) {
-    alter(transaction, files, caller, key, sent, hints, WriterCommit.PARAMETERS_ONLY);
+    alter(transaction, files, caller, key, sent, hints, RowChange.ANY);
+  }
+
+  /** The same, for a commit that knows what it does to the table's rows. */
+  public void alter(
+      Transaction transaction,
+      FileChanges files,
+      Caller caller,
+      TableKey key,
+      @Nullable Table sent,
+      Hints hints,
+      RowChange rows) {
+    alter(transaction, files, caller, key, sent, hints, WriterCommit.PARAMETERS_ONLY, rows);
   }
 
   /** Each phase changes {@code after} in place, and the next one relies on that. */
@@ -107,7 +121,8 @@ public record AlterTable(
       TableKey key,
       @Nullable Table sent,
       Hints hints,
-      WriterCommit commit) {
+      WriterCommit commit,
+      RowChange rows) {
     Table after = checked(key, sent);
 
     // 1. Lock: a database before its table, as every writer does.
@@ -137,6 +152,7 @@ public record AlterTable(
     complete(transaction, files, caller, before, destination, after, hints);
     followTransactions(transaction, caller, before, after, hints);
     followColumns(transaction, before, after, hints);
+    rows.follow(transaction, before, after);
 
     // 4. Store it. Nothing may change it from here on, since the cache and the events keep it.
     store(transaction, caller, before, destination, after, hints);

@@ -40,6 +40,18 @@ public enum ChangeTokens {
         .defer();
   }
 
+  /**
+   * A statement that draws for each owner that a query gives, which can so follow a WITH clause. It
+   * adds a row for each, so it suits only rare changes.
+   */
+  public String drawEach(String ownerIdsSql) {
+    return """
+        INSERT INTO skep.change_tokens (scope, owner_id, token)
+        SELECT '%s', id, hashtextextended(gen_random_uuid()::text, 0) FROM (%s) owners (id)
+        """
+        .formatted(name(), ownerIdsSql);
+  }
+
   /** The caller is deleting the owners, and holds their exclusive locks. */
   public void forget(Transaction transaction, List<Long> ownerIds) {
     transaction

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.skep.core.acid.transaction.TransactionCopyStore;
 import io.skep.core.auth.grants.Privileges;
 import io.skep.core.catalog.constraint.Constraints;
+import io.skep.core.catalog.constraint.RowChange;
 import io.skep.core.catalog.constraint.SchemaEvolution;
 import io.skep.core.catalog.database.DatabaseStore;
 import io.skep.core.catalog.database.StoredDatabase;
@@ -136,6 +137,7 @@ public record LocalTables(
     PointerGuard.admit(
         transaction, before, table, Hints.NONE.with(PointerGuard.DELIBERATE, "true"));
     ColumnChanges columns = ColumnChanges.byName(before.columns(), table);
+    RowChange.ANY.follow(transaction, before, table);
     // A copy skips commits, so its current-schema may be new here and yet out of date.
     SchemaEvolution.follow(transaction, before, table, columns, Optional.empty());
     StoredTable stored = tables.update(transaction, before, before.databaseId(), table, columns);

@@ -116,7 +116,7 @@ record Constraint(List<ConstraintRow> rows) {
   RuntimeException invalid(String fault) {
     String name = first().name() == null ? "" : " " + first().name();
     return Failure.INVALID_OBJECT.because(
-        "The %s constraint%s of %s %s", kind().name().replace('_', ' '), name, table(), fault);
+        "The %s constraint%s of %s %s", kind().label(), name, table(), fault);
   }
 
   private Optional<CheckExpression> check(FieldIds schema) {

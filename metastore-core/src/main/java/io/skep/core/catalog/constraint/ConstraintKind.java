@@ -1,7 +1,7 @@
 package io.skep.core.catalog.constraint;
 
 /** In the order that they are added: a foreign key may point at a key from the same call. */
-enum ConstraintKind {
+public enum ConstraintKind {
   PRIMARY_KEY("pk"),
   UNIQUE("uk"),
   NOT_NULL("nn"),
@@ -16,12 +16,18 @@ enum ConstraintKind {
     this.namePrefix = namePrefix;
   }
 
-  boolean isComposite() {
+  /** As SQL writes it. */
+  public String label() {
+    return name().replace('_', ' ');
+  }
+
+  /** Whether it is a primary, unique or foreign key. */
+  public boolean isComposite() {
     return isKey() || this == FOREIGN_KEY;
   }
 
   /** Whether a foreign key may point at it. */
-  boolean isKey() {
+  public boolean isKey() {
     return this == PRIMARY_KEY || this == UNIQUE;
   }
 }

@@ -39,6 +39,12 @@ record ConstraintRow(
         kind, table, name, newColumn, sequence, flags, newExpression, reference);
   }
 
+  /** Without the flags that play no part in the checking of a row. */
+  ConstraintRow withOnlyEnable(boolean enable) {
+    Flags only = new Flags(enable, false, false);
+    return new ConstraintRow(kind, table, name, column, sequence, only, expression, reference);
+  }
+
   ConstraintRow resolved(String newName, @Nullable String keyName) {
     Reference resolved = reference == null || keyName == null ? null : reference.toKey(keyName);
     return new ConstraintRow(kind, table, newName, column, sequence, flags, expression, resolved);

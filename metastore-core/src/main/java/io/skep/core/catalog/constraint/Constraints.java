@@ -45,6 +45,9 @@ public record Constraints(
   /** How long a call waits for the metadata file of an Iceberg table's last commit. */
   private static final Duration SCHEMA_WAIT = Duration.ofSeconds(5);
 
+  /** An enabled foreign key, and whether some caller may see the table that holds it. */
+  public record Child(StoredTable table, String name, boolean visible) {}
+
   /** A table that does not exist has none, as in the Hive Metastore. */
   public SQLAllTableConstraints of(TableKey table) {
     return select(named(table));
@@ -84,14 +87,68 @@ public record Constraints(
   }
 
   /**
-   * The NOT NULL, DEFAULT and CHECK constraints of an Iceberg table, in the names that one of its
-   * versions gives their fields. It reads metadata files if their field ids are not known yet.
+   * The enabled constraints of an Iceberg table, in the names that one of its versions gives their
+   * fields. It reads metadata files if their field ids are not known yet.
    */
   public SQLAllTableConstraints onRows(Caller reader, long tableId, TableMetadata version) {
-    List<Binding> bindings = postgres.snapshot(transaction -> rowBindings(transaction, tableId));
+    return bound(reader, tableId, version, Constraints::isEnabled);
+  }
+
+  /** The same, but reads no file: a constraint whose field ids are unknown keeps its names. */
+  public SQLAllTableConstraints onRows(
+      Transaction transaction, long tableId, TableMetadata version) {
+    return restate(bindings(transaction, tableId, Constraints::isEnabled), version);
+  }
+
+  /** As {@link #onRows}, for the constraints with these names, whether enabled or not. */
+  public List<RowConstraint> chosen(
+      Caller reader, long tableId, TableMetadata version, Predicate<String> names) {
+    return RowConstraint.split(bound(reader, tableId, version, it -> names.test(it.name())));
+  }
+
+  /** The same, but reads no file. */
+  public List<RowConstraint> chosen(
+      Transaction transaction, long tableId, TableMetadata version, Predicate<String> names) {
+    return RowConstraint.split(
+        restate(bindings(transaction, tableId, it -> names.test(it.name())), version));
+  }
+
+  /** The table that a foreign key points at, for a caller who is about to look up keys in it. */
+  public StoredTable parent(Caller caller, long childId, RowConstraint foreignKey) {
+    TableKey key = requireNonNull(foreignKey.parent()).table();
+    return postgres.snapshot(
+        transaction -> {
+          StoredTable parent = tables.require(transaction, key, RowLock.NONE);
+          if (parent.id() != childId) {
+            String description = "the table that a foreign key references";
+            access.require(transaction, caller, Permission.SELECT, parent.id(), description);
+          }
+          return parent;
+        });
+  }
+
+  /** The enabled foreign keys that point at the table. */
+  public List<Child> children(Caller caller, long tableId) {
+    SqlFragment inbound =
+        SqlFragment.equal("k.referenced_table_id", tableId).and(SqlFragment.of("k.enabled"));
+    return postgres.snapshot(
+        transaction ->
+            Constraint.group(ConstraintStore.select(transaction, inbound)).stream()
+                .map(
+                    key ->
+                        new Child(
+                            tables.require(transaction, key.table(), RowLock.NONE),
+                            key.name(),
+                            access.allows(transaction, caller, Permission.SEE, key.table())))
+                .toList());
+  }
+
+  private SQLAllTableConstraints bound(
+      Caller reader, long tableId, TableMetadata version, Predicate<Constraint> wanted) {
+    List<Binding> bindings = postgres.snapshot(it -> bindings(it, tableId, wanted));
     for (int tried = 0; tried < 2 && unbound(bindings).isPresent(); tried++) {
       pending.settle(tableId, reader);
-      bindings = postgres.snapshot(transaction -> rowBindings(transaction, tableId));
+      bindings = postgres.snapshot(it -> bindings(it, tableId, wanted));
     }
     Optional<Constraint> unbound = unbound(bindings);
     if (unbound.isPresent()) {
@@ -100,12 +157,6 @@ public record Constraints(
       throw unbound.get().invalid(fault + " Drop the constraint and add it again");
     }
     return restate(bindings, version);
-  }
-
-  /** The same, but reads no file: a constraint whose field ids are unknown keeps its names. */
-  public SQLAllTableConstraints onRows(
-      Transaction transaction, long tableId, TableMetadata version) {
-    return restate(rowBindings(transaction, tableId), version);
   }
 
   /** The foreign keys that match every name which the request gives. */
@@ -186,22 +237,24 @@ public record Constraints(
 
   /** Dropping a key drops the foreign keys that point at it. */
   public void drop(Caller caller, TableKey key, @Nullable String sentName) {
+    postgres.execute(transaction -> drop(transaction, caller, key, sentName));
+  }
+
+  /** The same, as part of the caller's transaction. */
+  public void drop(
+      Transaction transaction, Caller caller, TableKey key, @Nullable String sentName) {
     String name = Names.normalize(sentName, "constraint");
-    postgres.execute(
-        transaction -> {
-          StoredTable table =
-              tables.require(transaction, key, RowLock.EXCLUSIVE, Failure.INVALID_OBJECT);
-          access.require(transaction, caller, Permission.ALTER, key);
-          List<Removal> removed = ConstraintStore.delete(transaction, table.id(), List.of(name));
-          if (removed.isEmpty()) {
-            removed = dropThroughParent(transaction, caller, table, name);
-          }
-          if (removed.isEmpty()) {
-            throw Failure.INVALID_OBJECT.because(
-                "The constraint %s does not exist on table %s", name, key);
-          }
-          events.record(transaction, caller, Removal.events(removed));
-        });
+    StoredTable table = tables.require(transaction, key, RowLock.EXCLUSIVE, Failure.INVALID_OBJECT);
+    access.require(transaction, caller, Permission.ALTER, key);
+    List<Removal> removed = ConstraintStore.delete(transaction, table.id(), List.of(name));
+    if (removed.isEmpty()) {
+      removed = dropThroughParent(transaction, caller, table, name);
+    }
+    if (removed.isEmpty()) {
+      throw Failure.INVALID_OBJECT.because(
+          "The constraint %s does not exist on table %s", name, key);
+    }
+    events.record(transaction, caller, Removal.events(removed));
   }
 
   /** Drops other tables' foreign keys to tables that are about to be dropped. */
@@ -271,11 +324,15 @@ public record Constraints(
         postgres.autocommit(transaction -> ConstraintStore.shown(transaction, where)));
   }
 
-  private static List<Binding> rowBindings(Transaction transaction, long tableId) {
+  private static List<Binding> bindings(
+      Transaction transaction, long tableId, Predicate<Constraint> wanted) {
     return BindingStore.of(transaction, tableId).stream()
-        .filter(binding -> !binding.constraint().kind().isComposite())
-        .filter(binding -> binding.constraint().first().flags().enable())
+        .filter(binding -> wanted.test(binding.constraint()))
         .toList();
+  }
+
+  private static boolean isEnabled(Constraint constraint) {
+    return constraint.first().flags().enable();
   }
 
   private static Optional<Constraint> unbound(List<Binding> bindings) {
@@ -291,6 +348,7 @@ public record Constraints(
         binding.constraint().following(before, schema).ifPresent(it -> rows.addAll(it.rows()));
       }
     }
+    rows.replaceAll(row -> row.withOnlyEnable(row.flags().enable()));
     return ThriftConstraints.write(rows);
   }
 

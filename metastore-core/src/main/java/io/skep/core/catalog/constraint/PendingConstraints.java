@@ -55,8 +55,12 @@ public final class PendingConstraints implements AutoCloseable {
     this.reads = warehouse.backgroundReads("skep-constraints", Pending::pointer, this::read);
   }
 
-  /** Reads the new files, and those whose next try is due. Call it every second. */
+  /**
+   * Reads the new files, and those whose next try is due, and logs an event for each table whose
+   * validate flags have changed. Call it every second.
+   */
   public void readDue() {
+    postgres.autocommit(it -> ValidationStore.unannounced(it, BATCH)).forEach(this::announceFlags);
     reads.awaitPrompt(
         passedOver -> due(BindingStore.isElsewhere(passedOver)), BATCH, Duration.ofMinutes(1));
   }
@@ -193,9 +197,26 @@ public final class PendingConstraints implements AutoCloseable {
     SchemaEvolution.Outcome outcome = evolution.finish();
     events.record(transaction, Caller.ANONYMOUS, outcome.drops());
     if (outcome.restated()) {
-      Event same = Event.alterTable(table.definition(), table.definition(), false);
-      events.announce(transaction, Caller.ANONYMOUS, List.of(same.restatingConstraints()));
+      announce(transaction, table);
     }
     return true;
+  }
+
+  private void announceFlags(long tableId) {
+    postgres.execute(
+        transaction -> {
+          for (StoredTable seen : tables.byIds(transaction, List.of(tableId))) {
+            tables
+                .find(transaction, seen.key(), RowLock.SHARED)
+                .filter(
+                    it -> it.id() == tableId && ValidationStore.markAnnounced(transaction, tableId))
+                .ifPresent(table -> announce(transaction, table));
+          }
+        });
+  }
+
+  private void announce(Transaction transaction, StoredTable table) {
+    Event same = Event.alterTable(table.definition(), table.definition(), false);
+    events.announce(transaction, Caller.ANONYMOUS, List.of(same.restatingConstraints()));
   }
 }

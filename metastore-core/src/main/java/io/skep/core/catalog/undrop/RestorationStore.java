@@ -2,6 +2,7 @@ package io.skep.core.catalog.undrop;
 
 import io.skep.core.acid.transaction.SequenceStore;
 import io.skep.core.catalog.constraint.SchemaEvolution;
+import io.skep.core.catalog.constraint.ValidationStore;
 import io.skep.core.model.Failure;
 import io.skep.core.postgres.ChangeTokens;
 import io.skep.core.postgres.Plans;
@@ -162,6 +163,9 @@ public final class RestorationStore {
     constraints(transaction, ids, false);
     List<ForeignKey> keys = constraints(transaction, ids, true);
     Plans.review(transaction, Plans.MANY_ROWS);
+    if (!keys.isEmpty()) {
+      ValidationStore.clearRestored(transaction, ids);
+    }
     keys.stream()
         .filter(ForeignKey::restored)
         .map(ForeignKey::tableId)
