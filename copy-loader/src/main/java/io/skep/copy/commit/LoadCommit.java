@@ -13,6 +13,7 @@ import io.skep.copy.pipeline.LoadResult;
 import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.queue.LoadStore;
 import io.skep.core.postgres.Transaction;
+import io.skep.iceberg.TableChange;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +29,7 @@ public record LoadCommit(
     LoadAttempt attempt,
     Origin origin,
     LoadPlan plan,
+    @Nullable KeyRecheck keys,
     LoadResult result,
     List<HistoryEntry> files)
     implements SnapshotCommit.Change {
@@ -54,9 +56,22 @@ public record LoadCommit(
     if (!plan.fits(base)) {
       throw OvertakenException.byChange();
     }
+    if (keys != null) {
+      keys.recheck(base, result.dataFiles());
+    }
     AppendFiles append = table.newAppend().set(Origin.PROPERTY, origin.uri());
     result.dataFiles().forEach(append::appendFile);
     return append;
+  }
+
+  @Override
+  public List<TableChange> heldTables() {
+    return keys == null ? List.of() : keys.holdParents(result.dataFiles());
+  }
+
+  @Override
+  public boolean checksRows() {
+    return true;
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.skep.copy.pipeline.FileOutcome;
 import io.skep.copy.pipeline.LoadResult;
 import io.skep.copy.queue.LoadStatus;
 import io.skep.copy.source.FileNames;
+import io.skep.core.catalog.table.StoredTable;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one try at a load reads, and the state of the table that it relies on. */
 public record LoadPlan(
+    StoredTable stored,
     TableMetadata table,
     LocationProvider locations,
     SQLAllTableConstraints constraints,

@@ -12,12 +12,12 @@ public final class OvertakenException extends RuntimeException {
   }
 
   /** The table's schema, constraints or line of snapshots has changed. */
-  static OvertakenException byChange() {
+  public static OvertakenException byChange() {
     return new OvertakenException(false);
   }
 
-  /** The history has one of the load's files, and the plan did not know. */
-  static OvertakenException byRival() {
+  /** Another writer has taken one of the load's files or keys, or removed a parent's key. */
+  public static OvertakenException byRival() {
     return new OvertakenException(true);
   }
 

@@ -30,6 +30,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
@@ -51,6 +52,19 @@ public final class SnapshotCommit {
 
     /** Runs last in that transaction, with the id of its row of {@code load_commits}. */
     void record(Transaction transaction, long commit);
+
+    /**
+     * Changes nothing in other tables, but looks at them before {@link #update}, and holds them.
+     */
+    List<TableChange> heldTables();
+
+    /** May refuse what the update has made of the table. */
+    default void check(TableMetadata base, TableMetadata next) {}
+
+    /** As {@link CommitHook#checksRows}. */
+    default boolean checksRows() {
+      return false;
+    }
   }
 
   /** Rolls back a commit that would land during an engine's turn. */
@@ -135,10 +149,23 @@ public final class SnapshotCommit {
   private void commit(Change change) {
     ManifestListHeader.Writer io = new ManifestListHeader.Writer(target.io());
     TableChange staged = TableChange.of(this::find, io, table -> stage(table, io, change));
-    CommitHook hook = next -> prepare(next.get(0), change);
+    List<TableChange> changes =
+        Stream.concat(change.heldTables().stream(), Stream.of(staged)).toList();
+    CommitHook hook =
+        new CommitHook() {
+          @Override
+          public Consumer<Transaction> prepare(List<MetadataVersion> next) {
+            return SnapshotCommit.this.prepare(next.get(next.size() - 1), change);
+          }
+
+          @Override
+          public boolean checksRows() {
+            return change.checksRows();
+          }
+        };
     RetryPolicy retries = RetryPolicy.ofJob(attempt::check);
     try {
-      target.tables().commit(target.caller(), List.of(staged), hook, retries);
+      target.tables().commit(target.caller(), changes, hook, retries);
     } catch (CommitFailedException e) {
       throw Failure.UNAVAILABLE.because(
           "The statement kept colliding with other writers, and changed nothing. %s",
@@ -175,6 +202,7 @@ public final class SnapshotCommit {
         .ifPresent(id -> update.set(LoadSnapshot.PREVIOUS, id.toString()));
     update.commit();
     io.finish(sourceFiles);
+    change.check(base, operations.current());
     operations.commit(operations.current(), LoadSnapshot.markLast(operations.current()));
   }
 

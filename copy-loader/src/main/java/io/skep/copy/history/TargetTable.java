@@ -25,6 +25,7 @@ import org.apache.iceberg.io.FileIO;
  * @param name for messages, since the table may be renamed
  * @param io announces each file that it creates
  * @param announce records files before they exist, so that they are deleted unless committed
+ * @param readers reads any table, such as a foreign key's parent, within its own location
  */
 public record TargetTable(
     Postgres postgres,
@@ -35,7 +36,8 @@ public record TargetTable(
     Caller caller,
     StreamedFiles files,
     FileIO io,
-    Consumer<List<String>> announce) {
+    Consumer<List<String>> announce,
+    Function<StoredTable, FileIO> readers) {
   public LoadCommitStore commits() {
     return new LoadCommitStore(id);
   }

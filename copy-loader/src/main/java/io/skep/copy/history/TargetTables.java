@@ -46,6 +46,20 @@ public record TargetTables(
     StreamedFiles files = warehouse.files(caller);
     FileIO io = new WarehouseFileIo(files, file -> announce.accept(List.of(file)));
     return new TargetTable(
-        postgres, constraints, tables, table.id(), table.key(), caller, files, io, announce);
+        postgres,
+        constraints,
+        tables,
+        table.id(),
+        table.key(),
+        caller,
+        files,
+        io,
+        announce,
+        other -> reader(other, user));
+  }
+
+  private FileIO reader(StoredTable table, Caller user) {
+    return new WarehouseFileIo(
+        warehouse.files(warehouse.confine(user, table.location())), file -> {});
   }
 }

@@ -11,6 +11,7 @@ import io.skep.copy.history.HistoryEntry;
 import io.skep.copy.history.Origin;
 import io.skep.copy.history.Selection;
 import io.skep.copy.history.TargetTable;
+import io.skep.copy.key.LoadKeys;
 import io.skep.copy.pipeline.LoadPipeline;
 import io.skep.copy.pipeline.LoadResult;
 import io.skep.copy.pipeline.Resources;
@@ -36,6 +37,7 @@ import java.util.UUID;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
 
 /** Plans, writes and commits a load, and does so again if the table has moved on meanwhile. */
 record CopyExecution(
@@ -56,7 +58,7 @@ record CopyExecution(
     }
     Origin origin =
         new Origin(Sources.uriIn(statement, settings), attempt.claim().caller().userName());
-    // Losing to a concurrent load is not counted, since each such loss leaves fewer files.
+    // Losing to a concurrent load is not counted, since each such loss leaves fewer to load.
     for (int changes = 0; changes < MAX_TABLE_CHANGES; ) {
       Reservation memory = resources.forMetadata();
       try (memory) {
@@ -64,10 +66,15 @@ record CopyExecution(
         requireKnownHistory(plan);
         DataFileOutput output =
             DataFileOutput.inTable(target.io(), target.files(), plan.locations());
-        LoadResult result = read(plan, output);
+        LoadKeys keys =
+            plan.selection().toRead().isEmpty()
+                ? null
+                : LoadKeys.of(
+                    target, plan.stored(), plan.constraints(), resources, attempt.progress());
+        LoadResult result = read(plan, keys, output);
         List<HistoryEntry> entries = result.files().stream().map(HistoryEntry::of).toList();
         try {
-          new LoadCommit(target, attempt, origin, plan, result, entries).run();
+          new LoadCommit(target, attempt, origin, plan, keys, result, entries).run();
           return;
         } catch (OvertakenException e) {
           output.discardAll();
@@ -86,6 +93,7 @@ record CopyExecution(
     SQLAllTableConstraints constraints = target.rowConstraints(table);
     boolean force = statement.options().flag(Option.FORCE);
     return new LoadPlan(
+        current.stored(),
         table,
         locations,
         constraints,
@@ -117,7 +125,7 @@ record CopyExecution(
     }
   }
 
-  private LoadResult read(LoadPlan plan, DataFileOutput output) {
+  private LoadResult read(LoadPlan plan, @Nullable LoadKeys keys, DataFileOutput output) {
     List<SourceFile> files = plan.selection().toRead();
     attempt.lease().awaitSlot();
     attempt.check();
@@ -125,26 +133,52 @@ record CopyExecution(
     if (files.isEmpty()) {
       return new LoadResult(List.of(), List.of(), List.of(), List.of());
     }
-    ClaimedLoad claim = attempt.claim();
-    if (SparkLoader.isChosen(settings, statement, files)) {
-      return new SparkLoader(
-              settings,
-              "Skep load " + claim.load(),
-              claim.statement(),
-              Sources.nameIn(statement),
-              plan.table(),
-              plan.constraints(),
-              target.caller())
-          .run(
-              files,
-              plan.dryRun() ? null : plan.locations(),
-              target.announce(),
-              attempt.progress(),
-              resources.scratch());
+    if (!SparkLoader.isChosen(settings, statement, files)) {
+      return readHere(plan, keys, output);
     }
+    // A task sees only its own files, so the keys are checked in what the tasks have written.
+    if (keys == null || !plan.dryRun()) {
+      LoadResult result = readOnSpark(plan);
+      if (keys == null || keys.holdIn(result.dataFiles())) {
+        return result;
+      }
+    }
+    return readHere(plan, keys, output)
+        .withNote("This load ran on the server, since Spark cannot tell which rows break a key.");
+  }
+
+  private LoadResult readOnSpark(LoadPlan plan) {
+    ClaimedLoad claim = attempt.claim();
+    return new SparkLoader(
+            settings,
+            "Skep load " + claim.load(),
+            claim.statement(),
+            Sources.nameIn(statement),
+            plan.table(),
+            plan.constraints(),
+            target.caller())
+        .run(
+            plan.selection().toRead(),
+            plan.dryRun() ? null : plan.locations(),
+            target.announce(),
+            attempt.progress(),
+            resources.scratch());
+  }
+
+  private LoadResult readHere(LoadPlan plan, @Nullable LoadKeys keys, DataFileOutput output) {
     LoadResult result =
-        new LoadPipeline(statement, plan.table(), plan.constraints(), claim.caller(), Instant.now())
-            .run(files, plan.dryRun() ? null : output, attempt.progress(), resources);
+        new LoadPipeline(
+                statement,
+                plan.table(),
+                plan.constraints(),
+                attempt.claim().caller(),
+                Instant.now())
+            .holdingTo(keys == null ? null : keys.beforeWriting())
+            .run(
+                plan.selection().toRead(),
+                plan.dryRun() ? null : output,
+                attempt.progress(),
+                resources);
     output.checkGiven(result.dataFiles());
     return result;
   }

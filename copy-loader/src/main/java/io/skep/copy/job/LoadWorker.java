@@ -192,8 +192,9 @@ final class LoadWorker {
   private void load(LoadAttempt attempt) {
     ClaimedLoad claim = attempt.claim();
     TargetTable target = targets.open(claim);
+    int loads = settings.get(LoadSettings.LOAD_CONCURRENCY);
     if (claim.undone() != null) {
-      UndoExecution.run(target, attempt, claim.undone());
+      UndoExecution.run(target, attempt, claim.undone(), resources(claim, loads));
       return;
     }
     Offer offer = prepared.asMap().remove(claim.load());
@@ -201,7 +202,7 @@ final class LoadWorker {
     CopyStatement statement = work == null ? CopyParser.parse(claim.statement()) : work.statement();
     ListedFiles listed = work == null ? sources.list(statement) : work.files();
     Reservation.current().cover((long) listed.files().size() * Sources.HEAP_PER_FILE);
-    int loads = settings.get(LoadSettings.LOAD_CONCURRENCY);
+
     new CopyExecution(
             settings,
             target,

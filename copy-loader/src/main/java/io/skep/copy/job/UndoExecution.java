@@ -8,17 +8,21 @@ import io.skep.copy.history.LoadSnapshot;
 import io.skep.copy.history.Rewrites;
 import io.skep.copy.history.TargetTable;
 import io.skep.copy.history.UndoneLoad;
+import io.skep.copy.key.ReferencedRows;
+import io.skep.copy.pipeline.Resources;
 import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.queue.LoadStatus;
 import io.skep.copy.queue.LoadStore;
 import io.skep.core.memory.Reservation;
 import io.skep.core.postgres.Transaction;
 import io.skep.iceberg.IcebergTables;
+import io.skep.iceberg.TableChange;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.FileScanTask;
@@ -30,10 +34,11 @@ import org.apache.iceberg.io.CloseableIterable;
  * UNDO LOAD: takes a load's data files out of the table in one snapshot. They stay in storage until
  * the snapshots before it expire.
  */
-record UndoExecution(TargetTable target, LoadAttempt attempt, UndoneLoad load)
+record UndoExecution(
+    TargetTable target, LoadAttempt attempt, UndoneLoad load, Optional<ReferencedRows> referenced)
     implements SnapshotCommit.Change {
 
-  static void run(TargetTable target, LoadAttempt attempt, UUID id) {
+  static void run(TargetTable target, LoadAttempt attempt, UUID id, Resources resources) {
     for (int changes = 0; changes < CopyExecution.MAX_TABLE_CHANGES; changes++) {
       Reservation memory = Reservation.current().part("The undo");
       try (memory) {
@@ -43,7 +48,12 @@ record UndoExecution(TargetTable target, LoadAttempt attempt, UndoneLoad load)
         IcebergTables.dataLocations(current.stored(), table);
         UndoneLoad load = target.read(t -> target.commits().findToUndo(t, table, id));
         new SnapshotCommit(target, attempt, current.lineage(), List.of(), List.of())
-            .run(new UndoExecution(target, attempt, load));
+            .run(
+                new UndoExecution(
+                    target,
+                    attempt,
+                    load,
+                    ReferencedRows.of(target, resources, attempt.progress())));
         return;
       } catch (OvertakenException e) {
         // The table has changed, so bring the history up to date and try again.
@@ -86,6 +96,16 @@ record UndoExecution(TargetTable target, LoadAttempt attempt, UndoneLoad load)
       throw new UncheckedIOException("Cannot read the manifests of " + target.name(), e);
     }
     return delete.validateFilesExist();
+  }
+
+  @Override
+  public List<TableChange> heldTables() {
+    return referenced.map(ReferencedRows::holdChildren).orElse(List.of());
+  }
+
+  @Override
+  public void check(TableMetadata base, TableMetadata next) {
+    referenced.ifPresent(rows -> rows.check(base, next));
   }
 
   @Override

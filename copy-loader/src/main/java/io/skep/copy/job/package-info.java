@@ -29,7 +29,7 @@
  *       reads the others again. Each round has fewer files.
  *   <li>A change of the schema, the constraints or the line of snapshots ({@code
  *       OvertakenException}): {@code CopyExecution} plans and reads again, 5 times. A concurrent
- *       load of the same files does not count, since it leaves fewer to read.
+ *       load of the same files or keys does not count, since it leaves fewer to load.
  *   <li>A slow store that has its share of the workers already: {@code LoadWorker} queues the load
  *       again, as often as it takes.
  *   <li>A lost replica, or a commit whose outcome is unknown: {@code JobQueue} starts a new attempt

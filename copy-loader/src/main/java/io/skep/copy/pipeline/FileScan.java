@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 final class FileScan implements Closeable {
   private static final Pattern TAB_SEPARATED = Pattern.compile("(?i)\\.(tsv|tab)(\\.\\w+)?\\z");
 
+  /** A piece, and its place among those of the file. */
+  record Numbered(int number, Piece piece) {}
+
   private final SourceFile file;
   private final int order;
   private final ColumnPlan plan;
@@ -42,6 +45,7 @@ final class FileScan implements Closeable {
   private @Nullable ContentHash content;
   private @Nullable FormatReader reader;
   private @Nullable String hash;
+  private int piecesTaken;
   private int piecesOut;
   private boolean allPiecesRead = true;
   private volatile boolean exhausted;
@@ -71,7 +75,7 @@ final class FileScan implements Closeable {
   }
 
   /** The caller must call {@link #giveBack} afterwards, whatever comes of this. */
-  synchronized @Nullable Piece take() throws IOException {
+  synchronized @Nullable Numbered take() throws IOException {
     piecesOut++;
     if (exhausted) {
       return null;
@@ -86,7 +90,7 @@ final class FileScan implements Closeable {
       if (!more) {
         hash = content == null ? ContentHash.of(file, progress) : content.finish();
       }
-      return piece;
+      return piece == null ? null : new Numbered(piecesTaken++, piece);
     } finally {
       exhausted = !more;
     }
@@ -128,6 +132,20 @@ final class FileScan implements Closeable {
       written |= !skipped && batch.size() > errors.size();
       return !skipped;
     }
+  }
+
+  /** Rejects rows that had been accepted. The errors are the first of theirs. */
+  void reject(long rows, List<RowError> errors, boolean errorsSkipFile) {
+    synchronized (tally) {
+      accepted -= rows;
+      rejected += rows;
+      errors.stream().findFirst().ifPresent(this::note);
+      skipped |= errorsSkipFile && rows > 0;
+    }
+  }
+
+  boolean isSkipped() {
+    return skipped;
   }
 
   /** Ends the file, with none of it loaded. */

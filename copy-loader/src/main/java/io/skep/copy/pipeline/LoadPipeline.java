@@ -39,6 +39,7 @@ public final class LoadPipeline {
   private final CopyStatement statement;
   private final WriteSettings settings;
   private final RowRules rules;
+  private @Nullable KeyCheck keys;
 
   /** Refuses a statement that does not suit the table. All tasks of a load share its time. */
   public LoadPipeline(
@@ -52,6 +53,12 @@ public final class LoadPipeline {
     this.settings = WriteSettings.of(table);
     this.rules = new RowRules(table.schema(), constraints, caller, now);
     plan(new Notes());
+  }
+
+  /** Has it enforce the keys too. Without this, a row is judged only by itself. */
+  public LoadPipeline holdingTo(@Nullable KeyCheck check) {
+    this.keys = check;
+    return this;
   }
 
   /**
@@ -74,7 +81,7 @@ public final class LoadPipeline {
           wanted.stream().map(i -> new FileScan(files.get(i), i, plan, progress)).toList();
       List<DataFile> written = pass(scans, plan, errors, output, progress, resources);
       scans.forEach(scan -> outcomes[scan.order()] = scan.outcome());
-      if (output == null || scans.stream().noneMatch(FileScan::wroteSkippedRows)) {
+      if (output == null || keys != null || scans.stream().noneMatch(FileScan::wroteSkippedRows)) {
         return new LoadResult(List.of(outcomes), written, errors.all(), notes.list());
       }
       // Source files share data files, so removing a bad file's rows means starting over.
@@ -104,14 +111,31 @@ public final class LoadPipeline {
     OnError onError = output == null && asked == OnError.ABORT ? OnError.CONTINUE : asked;
     int threads = threads(files, resources);
     ParallelTask task = new ParallelTask(threads, progress);
-    long bytes = threads * READING_PER_THREAD + (output == null ? 0 : resources.memory());
+    long bytes =
+        threads * READING_PER_THREAD + (output == null && keys == null ? 0 : resources.memory());
     try (Reservation memory = resources.reserve(bytes, progress);
         TableWriter writer =
             output == null
                 ? null
                 : new TableWriter(
                     settings, output, threads, resources.memory(), resources.scratch())) {
-      new PipelinePass(files, plan, rules, onError, errors, progress, task, memory).run(writer);
+      PipelinePass pass =
+          new PipelinePass(files, plan, rules, onError, errors, progress, task, memory);
+      KeyCheck check = keys;
+      if (check == null) {
+        pass.run(writer);
+      } else {
+        try (StagedRows rows =
+            new StagedRows(
+                settings.schema(),
+                check.columns(),
+                output == null,
+                threads,
+                resources.scratch(),
+                progress)) {
+          pass.run(writer, rows, check);
+        }
+      }
       if (task.isStopped()) {
         throw RejectedException.abort(errors.all().get(0));
       }

@@ -1,9 +1,11 @@
 package io.skep.copy.pipeline;
 
 import io.skep.copy.batch.Note;
+import io.skep.copy.batch.Notes;
 import io.skep.copy.batch.RowError;
 import io.skep.copy.source.SourceFile;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 
 /**
@@ -16,4 +18,11 @@ public record LoadResult(
   public static final int MAX_ERRORS = 10_000;
 
   public record FileError(SourceFile file, RowError error) {}
+
+  public LoadResult withNote(String sentence) {
+    Notes more = new Notes();
+    more.add(sentence);
+    return new LoadResult(
+        files, dataFiles, errors, Stream.concat(more.list().stream(), notes.stream()).toList());
+  }
 }

@@ -3,7 +3,6 @@ package io.skep.copy.pipeline;
 import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.RowError;
-import io.skep.copy.format.FormatReader.Piece;
 import io.skep.copy.rule.RowRules;
 import io.skep.copy.statement.OnError;
 import io.skep.copy.write.TableWriter;
@@ -14,6 +13,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 
@@ -52,29 +53,55 @@ final class PipelinePass {
 
   /** Without a writer, it only checks. Under abort, the first error stops the task. */
   void run(@Nullable TableWriter writer) throws IOException {
-    task.run(thread -> work(writer == null ? null : writer.lane(thread)));
+    task.run(thread -> work(writer == null ? null : RowSink.into(writer.lane(thread))));
+    onEachLane(writer, lane -> lane.writeWaiting(task::check));
+  }
+
+  /** The same, but it writes nothing until all the rows have been held to the keys. */
+  void run(@Nullable TableWriter writer, StagedRows rows, KeyCheck keys) throws IOException {
+    task.run(thread -> work(rows.sink(thread)));
+    if (task.isStopped()) {
+      return;
+    }
+    rows.finish();
+    keys.check(
+        rows,
+        onError,
+        rejections -> {
+          rows.report(rejections, onError, errors);
+          if (onError == OnError.ABORT && !errors.all().isEmpty()) {
+            task.stop();
+          }
+          AtomicInteger next = new AtomicInteger();
+          onEachLane(writer, lane -> rows.write(next, rejections, lane, task::check));
+        });
+    onEachLane(writer, lane -> lane.writeWaiting(task::check));
+  }
+
+  private void onEachLane(@Nullable TableWriter writer, IOConsumer<TableWriter.Lane> work)
+      throws IOException {
     if (writer != null && !task.isStopped()) {
       task.run(
           thread -> {
             Reservation ofThread = memory.part();
             try (ofThread) {
-              writer.lane(thread).writeWaiting(task::check);
+              work.accept(writer.lane(thread));
             }
           });
     }
   }
 
-  private void work(TableWriter.@Nullable Lane lane) throws IOException {
+  private void work(@Nullable RowSink sink) throws IOException {
     Batch batch = plan.newBatch();
     for (FileScan file = next(); file != null; file = next()) {
       while (!file.isExhausted()) {
         task.check();
-        readPiece(file, batch, lane);
+        readPiece(file, batch, sink);
       }
     }
     task.check();
-    if (lane != null) {
-      lane.flush();
+    if (sink != null) {
+      sink.flush();
     }
   }
 
@@ -87,14 +114,14 @@ final class PipelinePass {
     return file;
   }
 
-  private void readPiece(FileScan file, Batch batch, TableWriter.@Nullable Lane lane) {
+  private void readPiece(FileScan file, Batch batch, @Nullable RowSink sink) {
     boolean read = false;
     // It closes before the piece is given back, which a thread that waits for memory may block.
     Reservation ofPiece = memory.part();
     try (ofPiece) {
-      Piece piece = file.take();
-      if (piece != null) {
-        piece.read(batch, () -> consume(file, batch, lane));
+      FileScan.Numbered taken = file.take();
+      if (taken != null) {
+        taken.piece().read(batch, () -> consume(file, taken.number(), batch, sink));
       }
       read = true;
     } catch (BadFileException e) {
@@ -111,7 +138,7 @@ final class PipelinePass {
     }
   }
 
-  private void consume(FileScan file, Batch read, TableWriter.@Nullable Lane lane) {
+  private void consume(FileScan file, int piece, Batch read, @Nullable RowSink sink) {
     Batch batch = file.toTable(read);
     rules.check(batch);
     List<RowError> found = batch.rejectedCount() == 0 ? List.of() : batch.errors();
@@ -126,9 +153,9 @@ final class PipelinePass {
         || !errors.wouldLead(file, batch.line(batch.size() - 1))) {
       task.check();
     }
-    if (wanted && lane != null && !task.isStopped()) {
+    if (wanted && sink != null && !task.isStopped()) {
       try {
-        lane.write(batch);
+        sink.write(file, piece, batch);
       } catch (IOException | UncheckedIOException e) {
         throw LoadPipeline.storageFailure("write the table's files", e);
       }

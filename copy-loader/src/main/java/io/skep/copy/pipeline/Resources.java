@@ -33,7 +33,7 @@ public record Resources(int threads, MemoryBudget budget, long memory, Path scra
   /**
    * A load is in no hurry, so it waits for as long as it is wanted. Its threads share the result.
    */
-  Reservation reserve(long bytes, Progress progress) {
+  public Reservation reserve(long bytes, Progress progress) {
     while (true) {
       progress.check();
       try {

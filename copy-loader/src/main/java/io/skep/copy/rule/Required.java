@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param reason null if only some of its parts are required
  */
 record Required(int index, String path, @Nullable String reason, List<Required> parts) {
-  /** Empty if it may be NULL at every depth. The constraint is a NOT NULL on the column, if any. */
+  /** Empty if it may be NULL at every depth. The constraint is one that bans NULL, if any. */
   static Optional<Required> of(
       int index, String path, Types.NestedField field, @Nullable String constraint) {
     List<Required> parts = new ArrayList<>();
@@ -27,7 +27,7 @@ record Required(int index, String path, @Nullable String reason, List<Required> 
     }
     String reason =
         constraint != null
-            ? "it violates the NOT NULL constraint " + constraint
+            ? "it violates the " + constraint
             : field.isRequired() ? "the field is required (NOT NULL)" : null;
     return reason == null && parts.isEmpty()
         ? Optional.empty()

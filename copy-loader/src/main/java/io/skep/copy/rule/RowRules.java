@@ -15,18 +15,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.hadoop.hive.metastore.api.SQLCheckConstraint;
 import org.apache.hadoop.hive.metastore.api.SQLDefaultConstraint;
 import org.apache.hadoop.hive.metastore.api.SQLNotNullConstraint;
+import org.apache.hadoop.hive.metastore.api.SQLPrimaryKey;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table demands of the rows of one load, and what it puts where a file has nothing. Keys and
- * disabled constraints play no part. Safe for several threads.
+ * What a table demands of the rows of one load, and what it puts where a file has nothing. Of the
+ * keys, only a primary key's ban on NULL plays a part, and disabled constraints play none. Safe for
+ * several threads.
  */
 public final class RowRules {
   private final Fields columns;
@@ -43,7 +46,21 @@ public final class RowRules {
     for (SQLNotNullConstraint one : orNone(constraints.getNotNullConstraints())) {
       String name = one.getNn_name();
       if (one.isEnable_cstr()) {
-        compile("NOT NULL", name, () -> notNull.put(position(one.getColumn_name()), name));
+        compile(
+            "NOT NULL",
+            name,
+            () -> notNull.put(position(one.getColumn_name()), "NOT NULL constraint " + name));
+      }
+    }
+    for (SQLPrimaryKey one : orNone(constraints.getPrimaryKeys())) {
+      String name = requireNonNullElse(one.getPk_name(), "");
+      if (one.isEnable_cstr()) {
+        compile(
+            "PRIMARY KEY",
+            name,
+            () ->
+                notNull.putIfAbsent(
+                    position(one.getColumn_name()), "PRIMARY KEY constraint " + name));
       }
     }
     for (int i = 0; i < columns.size(); i++) {
@@ -60,6 +77,12 @@ public final class RowRules {
         compile("DEFAULT", one.getDc_name(), () -> addDefault(one));
       }
     }
+  }
+
+  /** The column that a constraint means by this name. */
+  public static Optional<Types.NestedField> column(Schema schema, String name) {
+    int index = new Fields(schema.columns()).indexOf(name);
+    return index < 0 ? Optional.empty() : Optional.of(schema.columns().get(index));
   }
 
   /** The column's DEFAULT, or else its Iceberg write default, or else NULL. */

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * One thread's rows, sorted by partition through a scratch file. However many partitions there are,
  * each can then be written in turn, as files of full size.
  */
-final class Spill implements Closeable {
+public final class Spill implements Closeable {
   private static final int MAX_SEGMENT_BYTES = 256 << 10;
 
   private final Path scratch;
@@ -38,12 +38,12 @@ final class Spill implements Closeable {
   private long length;
   private long buffered;
 
-  Spill(Path scratch, long memory) {
+  public Spill(Path scratch, long memory) {
     this.scratch = scratch;
     this.memory = memory;
   }
 
-  void add(int partition, List<Vector> columns, int row) throws IOException {
+  public void add(int partition, List<Vector> columns, int row) throws IOException {
     while (buffers.size() <= partition) {
       buffers.add(null);
     }
@@ -64,22 +64,30 @@ final class Spill implements Closeable {
     }
   }
 
-  void flush() throws IOException {
-    for (int partition = 0; partition < buffers.size(); partition++) {
-      ByteSink buffer = buffers.set(partition, null);
-      if (buffer != null && buffer.size() > 0) {
+  /** Ends one partition, and gives up its buffer. */
+  public void finish(int partition) throws IOException {
+    ByteSink buffer = buffers.set(partition, null);
+    if (buffer != null) {
+      buffered -= buffer.array().length;
+      if (buffer.size() > 0) {
         flush(partition, buffer);
       }
+    }
+  }
+
+  public void flush() throws IOException {
+    for (int partition = 0; partition < buffers.size(); partition++) {
+      finish(partition);
     }
     buffered = 0;
   }
 
-  Set<Integer> partitions() {
+  public Set<Integer> partitions() {
     return segments.keySet();
   }
 
   /** After {@link #flush}, any thread may call this. Each segment holds whole rows. */
-  void read(int partition, IOConsumer<ByteBuffer> reader) throws IOException {
+  public void read(int partition, IOConsumer<ByteBuffer> reader) throws IOException {
     ByteSink index = segments.getOrDefault(partition, new ByteSink());
     for (int at = 0; at < index.size(); at += Long.BYTES + Integer.BYTES) {
       long offset = Bytes.word(index.array(), at);
@@ -101,15 +109,18 @@ final class Spill implements Closeable {
     }
   }
 
+  /** It is unlinked at once on Unix, so that not even a crash leaves it behind. */
+  public static FileChannel newFile(Path scratch) throws IOException {
+    return FileChannel.open(
+        Files.createTempFile(Files.createDirectories(scratch), "rows", null),
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
+  }
+
   private void flush(int partition, ByteSink buffer) throws IOException {
     if (file == null) {
-      // Unlinked at once on Unix, so that not even a crash leaves it behind.
-      file =
-          FileChannel.open(
-              Files.createTempFile(Files.createDirectories(scratch), "rows", null),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
+      file = newFile(scratch);
     }
     ByteSink index = segments.computeIfAbsent(partition, key -> new ByteSink());
     index.addLong(length);

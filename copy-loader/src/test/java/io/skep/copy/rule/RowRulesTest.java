@@ -63,11 +63,11 @@ class RowRulesTest {
   }
 
   @Test
-  void keysAndDisabledConstraintsAreIgnored() {
+  void disabledConstraintsAreIgnored() {
     notNull("low", false);
     check(null, "mystery(low)", false);
     withDefault("low", "mystery()", false);
-    constraints.addToPrimaryKeys(new SQLPrimaryKey("db", "t", "low", 1, "pk", true, false, true));
+    constraints.addToPrimaryKeys(new SQLPrimaryKey("db", "t", "low", 1, "pk", false, false, true));
 
     assertThat(errors(PAIR, "NULL|1", "1|1", "1|1")).isEmpty();
     assertThat(filled(PAIR.findField("low"))).containsOnly("NULL");
