@@ -1,6 +1,7 @@
 package io.skep.copy.history;
 
 import io.skep.core.catalog.constraint.Constraints;
+import io.skep.core.catalog.constraint.RowConstraint;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.catalog.table.Tables;
 import io.skep.core.model.Caller;
@@ -13,6 +14,7 @@ import io.skep.core.storage.StreamedFiles;
 import io.skep.iceberg.IcebergTables;
 import io.skep.iceberg.MetadataVersion;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
@@ -87,7 +89,22 @@ public record TargetTable(
     return constraints.onRows(caller, id, version);
   }
 
-  /** The same constraints, read inside the transaction that has locked the table. */
+  /** The table that one of this table's foreign keys points at, if the user may read it. */
+  public StoredTable parent(RowConstraint foreignKey) {
+    return constraints.parent(caller.toBeChecked(), id, foreignKey);
+  }
+
+  /** The enabled foreign keys that point at this table. */
+  public List<Constraints.Child> children() {
+    return constraints.children(caller.toBeChecked(), id);
+  }
+
+  /** A constraint of this table or of a related one, with the column names of that version. */
+  public Optional<RowConstraint> constraint(long tableId, TableMetadata version, String named) {
+    return constraints.chosen(caller, tableId, version, named::equals).stream().findFirst();
+  }
+
+  /** The enabled constraints, read inside the transaction that has locked the table. */
   public SQLAllTableConstraints rowConstraints(Transaction transaction, TableMetadata version) {
     return constraints.onRows(transaction, id, version);
   }

@@ -2,6 +2,7 @@ package io.skep.copy.key;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skep.copy.commit.OvertakenException;
 import io.skep.copy.history.CurrentVersion;
 import io.skep.copy.history.TargetTable;
 import io.skep.core.catalog.constraint.RowConstraint;
@@ -54,8 +55,7 @@ public final class KeyedTables {
     if (constraint.parent() == null) {
       return new Key(constraint, columns, target.id(), target.name(), columns);
     }
-    StoredTable parent =
-        target.constraints().parent(target.caller().toBeChecked(), target.id(), constraint);
+    StoredTable parent = target.parent(constraint);
     if (!isReadable(parent)) {
       throw KeyColumns.refusal(constraint, parent.key() + " is not an Iceberg table");
     }
@@ -79,7 +79,8 @@ public final class KeyedTables {
 
   /**
    * The parts of a commit that change nothing in the other tables, but make it start over if one of
-   * them moves on. From its second try the commit holds their locks too, so it cannot starve.
+   * them moves on. From its second try the commit holds their locks too, so it cannot starve. If
+   * one has been renamed, it throws an OvertakenException.
    *
    * @param onVersion is told each one's id and newest metadata, on every try
    */
@@ -111,11 +112,7 @@ public final class KeyedTables {
   }
 
   Optional<RowConstraint> constraintOf(long tableId, String name) {
-    return target
-        .constraints()
-        .chosen(target.caller(), tableId, rows(tableId).metadata(), name::equals)
-        .stream()
-        .findFirst();
+    return target.constraint(tableId, rows(tableId).metadata(), name);
   }
 
   private StoredRows current(StoredTable table) {
@@ -128,6 +125,9 @@ public final class KeyedTables {
     return new TableChange.Update(
         () -> target.read(transaction -> target.tables().find(transaction, id, name)),
         (stored, version) -> {
+          if (!stored.key().equals(name)) {
+            throw OvertakenException.byChange();
+          }
           boolean same = version.pointer().equals(rows(id).metadata().metadataFileLocation());
           onVersion.accept(id, same ? rows(id).metadata() : version.privateCopy());
           return Optional.empty();

@@ -41,7 +41,7 @@ public final class LoadKeys implements KeyRecheck {
   private LoadKeys(KeyedTables tables, List<Key> keys, Resources resources, Progress progress) {
     this.tables = tables;
     this.keys = keys;
-    this.audit = new KeyAudit(tables, resources, progress);
+    this.audit = new KeyAudit(tables, resources, progress, false);
   }
 
   /** Null if the table has no enabled key. Refuses one that cannot be checked. */

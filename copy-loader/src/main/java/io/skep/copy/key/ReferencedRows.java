@@ -36,16 +36,15 @@ public final class ReferencedRows {
   public static Optional<ReferencedRows> of(
       TargetTable target, Resources resources, Progress progress) {
     List<Child> children =
-        target.constraints().children(target.caller().toBeChecked(), target.id()).stream()
-            .filter(child -> KeyedTables.isReadable(child.table()))
-            .toList();
+        target.children().stream().filter(child -> KeyedTables.isReadable(child.table())).toList();
     if (children.isEmpty()) {
       return Optional.empty();
     }
     KeyedTables tables = new KeyedTables(target, target.find());
     children.forEach(child -> tables.open(child.table()));
     return Optional.of(
-        new ReferencedRows(target, children, tables, new KeyAudit(tables, resources, progress)));
+        new ReferencedRows(
+            target, children, tables, new KeyAudit(tables, resources, progress, false)));
   }
 
   /** The parts of the commit that keep a load from adding to a child meanwhile. */

@@ -2,11 +2,6 @@ package io.skep.copy.key;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.skep.copy.batch.Batch;
-import io.skep.copy.pipeline.LoadPipeline;
-import io.skep.copy.pipeline.ParallelTask;
-import io.skep.copy.pipeline.Progress;
-import io.skep.copy.pipeline.Resources;
 import io.skep.copy.scan.TableRows;
 import io.skep.core.memory.Reservation;
 import java.io.IOException;
@@ -14,23 +9,21 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.BiConsumer;
 import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpecParser;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.ResidualEvaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One version of a table, as far as a check of its rows goes.
@@ -40,7 +33,6 @@ import org.apache.iceberg.io.FileIO;
 public record StoredRows(TableMetadata metadata, FileIO io) {
   private static final int HEAP_PER_FILE = 1_000;
   private static final int HEAP_PER_DELETE_FILE = 100;
-  private static final long MEMORY_PER_THREAD = 16 << 20;
 
   /** A data file with the deletes that apply to it. Its live rows are the same in any version. */
   public record LiveFile(String location, Set<String> deletes) {
@@ -69,7 +61,12 @@ public record StoredRows(TableMetadata metadata, FileIO io) {
   /** Whether it is the same table, with the same columns. */
   public boolean isShapedAs(StoredRows earlier) {
     return (earlier.metadata.uuid() == null || earlier.metadata.uuid().equals(metadata.uuid()))
-        && earlier.metadata.schema().sameSchema(metadata.schema());
+        && earlier.metadata.schema().sameSchema(metadata.schema())
+        && Objects.equals(earlier.nameMapping(), nameMapping());
+  }
+
+  private @Nullable String nameMapping() {
+    return metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
   }
 
   public List<FileScanTask> files() {
@@ -102,39 +99,5 @@ public record StoredRows(TableMetadata metadata, FileIO io) {
         SchemaParser.toJson(metadata.schema()),
         PartitionSpecParser.toJson(metadata.spec(file.specId())),
         ResidualEvaluator.unpartitioned(Expressions.alwaysTrue()));
-  }
-
-  /** Gives the live rows in no set order, and from several threads at once. */
-  public void read(
-      List<FileScanTask> tasks,
-      Schema projection,
-      Resources resources,
-      Progress progress,
-      BiConsumer<FileScanTask, Batch> sink) {
-    long most = Math.min(resources.threads(), resources.memory() / MEMORY_PER_THREAD);
-    ParallelTask threads =
-        new ParallelTask((int) Math.max(1, Math.min(most, tasks.size())), progress);
-    Queue<FileScanTask> unread = new ConcurrentLinkedQueue<>(tasks);
-    Reservation memory = Reservation.current();
-    try (TableRows rows = new TableRows(metadata, io, projection)) {
-      threads.run(
-          thread -> {
-            for (FileScanTask next = unread.poll(); next != null; next = unread.poll()) {
-              FileScanTask task = next;
-              Reservation ofFile = memory.part();
-              try (ofFile) {
-                rows.read(
-                    task,
-                    batch -> {
-                      threads.check();
-                      sink.accept(task, batch);
-                      return true;
-                    });
-              }
-            }
-          });
-    } catch (IOException e) {
-      throw LoadPipeline.storageFailure("read the table's files", e);
-    }
   }
 }

@@ -1,6 +1,7 @@
 package io.skep.copy.key;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.TreeSet;
 
 /** How many rows break a constraint, and a few examples. Safe for several threads. */
@@ -13,10 +14,10 @@ public final class Violations {
 
   private long rows;
 
-  public synchronized void add(long count, String example) {
+  public synchronized void add(long count, List<String> some) {
     rows += count;
-    examples.add(example);
-    if (examples.size() > EXAMPLES) {
+    examples.addAll(some);
+    while (examples.size() > EXAMPLES) {
       examples.pollLast();
     }
   }

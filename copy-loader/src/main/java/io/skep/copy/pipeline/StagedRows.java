@@ -3,7 +3,6 @@ package io.skep.copy.pipeline;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.RowError;
 import io.skep.copy.batch.Vector;
-import io.skep.copy.scan.FieldPath;
 import io.skep.copy.statement.OnError;
 import io.skep.copy.write.RowCodec;
 import io.skep.copy.write.Spill;
@@ -38,7 +37,7 @@ public final class StagedRows implements AutoCloseable {
 
   private final Schema table;
   private final Schema keys;
-  private final List<FieldPath> keyPaths;
+  private final List<Integer> keyColumns;
   private final boolean dryRun;
   private final Progress progress;
   private final List<Spill> spills;
@@ -56,7 +55,7 @@ public final class StagedRows implements AutoCloseable {
       Schema table, Schema keys, boolean dryRun, int threads, Path scratch, Progress progress) {
     this.table = table;
     this.keys = keys;
-    this.keyPaths = keys.columns().stream().map(it -> FieldPath.of(table, it.fieldId())).toList();
+    this.keyColumns = keys.columns().stream().map(table.columns()::indexOf).toList();
     this.dryRun = dryRun;
     this.progress = progress;
     this.spills = Stream.generate(() -> new Spill(scratch, Long.MAX_VALUE)).limit(threads).toList();
@@ -116,7 +115,7 @@ public final class StagedRows implements AutoCloseable {
       Vector batchLines = new Vector(Types.LongType.get());
       IntStream.range(0, batch.size()).forEach(row -> batchLines.addLong(batch.line(row)));
       List<Vector> keyed = new ArrayList<>(List.of(batchLines));
-      keyPaths.forEach(path -> keyed.add(path.in(batch.columns())));
+      keyColumns.forEach(column -> keyed.add(batch.column(column)));
       int partition = spill.partitions().size();
       stage(spill, partition, batch, keyed);
       if (!dryRun) {

@@ -12,10 +12,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.hadoop.hive.metastore.api.SQLCheckConstraint;
@@ -35,6 +37,7 @@ public final class RowRules {
   private final Fields columns;
   private final Functions functions;
   private final List<Required> required = new ArrayList<>();
+  private final Set<Integer> constrained = new LinkedHashSet<>();
   private final List<Check> checks = new ArrayList<>();
   private final Map<Integer, Filler> defaultsById = new HashMap<>();
 
@@ -63,6 +66,7 @@ public final class RowRules {
                     position(one.getColumn_name()), "PRIMARY KEY constraint " + name));
       }
     }
+    constrained.addAll(notNull.keySet());
     for (int i = 0; i < columns.size(); i++) {
       Required.of(i, columns.get(i).name(), columns.get(i), notNull.get(i))
           .ifPresent(required::add);
@@ -90,6 +94,11 @@ public final class RowRules {
     return defaultsById.getOrDefault(column.fieldId(), Filler.writeDefault(column));
   }
 
+  /** The columns whose values the constraints look at. */
+  public List<Types.NestedField> constrainedColumns() {
+    return constrained.stream().map(columns::get).toList();
+  }
+
   /** Rejects the rows that break a rule. The batch has the table's columns, in their order. */
   public void check(Batch batch) {
     for (Required column : required) {
@@ -111,6 +120,7 @@ public final class RowRules {
     compiler.usedColumns().stream()
         .sorted(Comparator.comparing(column -> column != own))
         .forEach(column -> shown.put(column, columns.get(column).name()));
+    constrained.addAll(shown.keySet());
     checks.add(new Check(check.getDc_name(), text, condition, shown));
   }
 

@@ -26,6 +26,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.antlr.v4.runtime.Token;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,11 @@ record ColumnStatements(
     Settings settings, Access access, Constraints constraints, SchemaChanges schemas) {
   QueryResult alter(Caller caller, NameContext table, ColumnChangeContext clause) {
     TableKey key = ObjectNames.writableTable(table);
+    Optional<Token> validate = DeclaredConstraints.validateIn(clause);
+    if (validate.isPresent()) {
+      throw StatementException.at(
+          validate.get(), "change the column without VALIDATE, and then run VALIDATE CONSTRAINT");
+    }
     return apply(caller, key, change -> new Reading(caller, key, change).apply(clause));
   }
 

@@ -28,30 +28,63 @@ import org.jspecify.annotations.Nullable;
 final class ConstraintClauses {
   private final List<String> ofTable = new ArrayList<>();
   private final Map<String, List<String>> ofColumn = new HashMap<>();
+  private final boolean mayValidate;
 
-  ConstraintClauses(SQLAllTableConstraints all) {
+  /** Hive refuses VALIDATE, so only the text of an Iceberg table may have it. */
+  ConstraintClauses(SQLAllTableConstraints all, boolean mayValidate) {
+    this.mayValidate = mayValidate;
     for (SQLNotNullConstraint it : all.getNotNullConstraints()) {
-      add(it.getColumn_name(), it.getNn_name(), "NOT NULL", it.isEnable_cstr(), it.isRely_cstr());
+      add(
+          it.getColumn_name(),
+          it.getNn_name(),
+          "NOT NULL",
+          it.isEnable_cstr(),
+          it.isValidate_cstr(),
+          it.isRely_cstr());
     }
     for (SQLDefaultConstraint it : all.getDefaultConstraints()) {
       String body = "DEFAULT " + it.getDefault_value();
-      add(it.getColumn_name(), it.getDc_name(), body, it.isEnable_cstr(), it.isRely_cstr());
+      add(
+          it.getColumn_name(),
+          it.getDc_name(),
+          body,
+          it.isEnable_cstr(),
+          it.isValidate_cstr(),
+          it.isRely_cstr());
     }
     for (List<SQLPrimaryKey> key : byName(all.getPrimaryKeys(), SQLPrimaryKey::getPk_name)) {
       SQLPrimaryKey first = key.get(0);
       String body = "PRIMARY KEY " + columns(key, SQLPrimaryKey::getColumn_name);
-      add(null, first.getPk_name(), body, first.isEnable_cstr(), first.isRely_cstr());
+      add(
+          null,
+          first.getPk_name(),
+          body,
+          first.isEnable_cstr(),
+          first.isValidate_cstr(),
+          first.isRely_cstr());
     }
     for (List<SQLUniqueConstraint> key :
         byName(all.getUniqueConstraints(), SQLUniqueConstraint::getUk_name)) {
       SQLUniqueConstraint first = key.get(0);
       String body = "UNIQUE " + columns(key, SQLUniqueConstraint::getColumn_name);
-      add(null, first.getUk_name(), body, first.isEnable_cstr(), first.isRely_cstr());
+      add(
+          null,
+          first.getUk_name(),
+          body,
+          first.isEnable_cstr(),
+          first.isValidate_cstr(),
+          first.isRely_cstr());
     }
     byName(all.getForeignKeys(), SQLForeignKey::getFk_name).forEach(this::addForeignKey);
     for (SQLCheckConstraint it : all.getCheckConstraints()) {
       String body = "CHECK (" + it.getCheck_expression() + ")";
-      add(it.getColumn_name(), it.getDc_name(), body, it.isEnable_cstr(), it.isRely_cstr());
+      add(
+          it.getColumn_name(),
+          it.getDc_name(),
+          body,
+          it.isEnable_cstr(),
+          it.isValidate_cstr(),
+          it.isRely_cstr());
     }
   }
 
@@ -74,17 +107,29 @@ final class ConstraintClauses {
                     new DatabaseKey(first.getCatName(), first.getPktable_db())
                         .table(first.getPktable_name())),
                 columns(key, SQLForeignKey::getPkcolumn_name));
-    add(null, first.getFk_name(), body, first.isEnable_cstr(), first.isRely_cstr());
+    add(
+        null,
+        first.getFk_name(),
+        body,
+        first.isEnable_cstr(),
+        first.isValidate_cstr(),
+        first.isRely_cstr());
   }
 
   private void add(
-      @Nullable String column, String name, String body, boolean enable, boolean rely) {
+      @Nullable String column,
+      String name,
+      String body,
+      boolean enable,
+      boolean validate,
+      boolean rely) {
     String clause =
-        "CONSTRAINT %s %s %s NOVALIDATE %s"
+        "CONSTRAINT %s %s %s %s %s"
             .formatted(
                 SqlText.quoteName(name),
                 body,
                 enable ? "ENABLE" : "DISABLE",
+                validate && mayValidate ? "VALIDATE" : "NOVALIDATE",
                 rely ? "RELY" : "NORELY");
     if (column == null) {
       ofTable.add(clause);

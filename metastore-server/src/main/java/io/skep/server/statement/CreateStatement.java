@@ -10,9 +10,11 @@ import io.skep.iceberg.FileOwnership;
 import io.skep.iceberg.IcebergTypes;
 import io.skep.infoschema.catalog.InformationSchemaCatalog.Column;
 import io.skep.sql.SqlText;
+import io.skep.upkeep.alter.PrimaryKeys;
 import io.skep.upkeep.alter.PropertyRules;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -38,12 +40,14 @@ final class CreateStatement {
   private final TableKey key;
   private final Table table;
   private final ConstraintClauses constraints;
+  private final List<String> primaryKey;
   private final StringJoiner lines = new StringJoiner("\n");
 
   CreateStatement(TableKey key, Table table, SQLAllTableConstraints constraints) {
     this.key = key;
     this.table = table;
-    this.constraints = new ConstraintClauses(constraints);
+    this.constraints = new ConstraintClauses(constraints, TableKinds.isIceberg(table));
+    this.primaryKey = PrimaryKeys.columnsIn(constraints);
   }
 
   String ofView(String definition) {
@@ -172,7 +176,9 @@ final class CreateStatement {
 
   /** A required field needs no NOT NULL of its own where a named constraint gives it one. */
   private String column(NestedField field) {
-    boolean constrained = constraints.ofColumn(field.name()).contains(" NOT NULL ENABLE ");
+    boolean constrained =
+        constraints.ofColumn(field.name()).contains(" NOT NULL ENABLE ")
+            || primaryKey.contains(field.name().toLowerCase(Locale.ROOT));
     String type =
         IcebergTypes.write(field.type()) + (field.isRequired() && !constrained ? " NOT NULL" : "");
     return column(field.name(), type, field.doc());

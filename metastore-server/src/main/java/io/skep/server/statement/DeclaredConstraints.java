@@ -7,6 +7,7 @@ import io.skep.core.model.Names;
 import io.skep.core.model.TableKey;
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
+import io.skep.sql.grammar.StatementParser;
 import io.skep.sql.grammar.StatementParser.ColumnConstraintContext;
 import io.skep.sql.grammar.StatementParser.ColumnContext;
 import io.skep.sql.grammar.StatementParser.ColumnNameContext;
@@ -22,11 +23,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.Trees;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.hadoop.hive.metastore.api.SQLCheckConstraint;
 import org.apache.hadoop.hive.metastore.api.SQLDefaultConstraint;
@@ -38,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers the constraints that one statement declares on one table. */
 final class DeclaredConstraints {
-  private record Flags(boolean enable, boolean rely) {}
+  private record Flags(boolean enable, boolean validate, boolean rely) {}
 
   /** A foreign key. It is resolved last, since it may refer to the table's own primary key. */
   private record Link(
@@ -66,6 +69,14 @@ final class DeclaredConstraints {
     this.caller = caller;
     this.table = table;
     this.tableColumns = new LinkedHashSet<>(tableColumns);
+  }
+
+  /** The first VALIDATE among the flags of the statement's constraints. */
+  static Optional<Token> validateIn(ParseTree statement) {
+    return Trees.findAllRuleNodes(statement, StatementParser.RULE_flag).stream()
+        .map(flag -> ((FlagContext) flag).start)
+        .filter(word -> word.getText().equalsIgnoreCase("VALIDATE"))
+        .findFirst();
   }
 
   void add(ColumnContext column) {
@@ -106,7 +117,7 @@ final class DeclaredConstraints {
     addRule("DEFAULT", null, column, value, flags(List.of(), true));
   }
 
-  /** The columns with an enabled NOT NULL. */
+  /** The columns with an enabled NOT NULL or primary key. */
   Set<String> requiredColumns() {
     return required;
   }
@@ -133,7 +144,10 @@ final class DeclaredConstraints {
     boolean key = expression == null && !kind.equals("NOT");
     Flags flags = flags(flagWords, !key);
     if (key && flags.enable()) {
-      notices.add("Keys are stored for engines to use. Skep itself does not enforce them.");
+      notices.add("Skep enforces the key on loads. Engines can still write rows that break it.");
+    }
+    if (kind.equals("PRIMARY") && flags.enable()) {
+      required.addAll(columns);
     }
     if (parent != null) {
       links.add(new Link(name, columns, parent, flags));
@@ -157,10 +171,19 @@ final class DeclaredConstraints {
       if (unique) {
         all.addToUniqueConstraints(
             new SQLUniqueConstraint(
-                catalog, database, table.name(), column, position, name, enable, false, rely));
+                catalog,
+                database,
+                table.name(),
+                column,
+                position,
+                name,
+                enable,
+                flags.validate(),
+                rely));
       } else {
         SQLPrimaryKey key =
-            new SQLPrimaryKey(database, table.name(), column, position, name, enable, false, rely);
+            new SQLPrimaryKey(
+                database, table.name(), column, position, name, enable, flags.validate(), rely);
         key.setCatName(catalog);
         all.addToPrimaryKeys(key);
       }
@@ -180,7 +203,7 @@ final class DeclaredConstraints {
     if (expression == null) {
       all.addToNotNullConstraints(
           new SQLNotNullConstraint(
-              catalog, database, table.name(), column, name, enable, false, rely));
+              catalog, database, table.name(), column, name, enable, flags.validate(), rely));
       if (enable && column != null) {
         required.add(column);
       }
@@ -191,11 +214,11 @@ final class DeclaredConstraints {
     if (kind.equals("CHECK")) {
       all.addToCheckConstraints(
           new SQLCheckConstraint(
-              catalog, database, table.name(), column, text, name, enable, false, rely));
+              catalog, database, table.name(), column, text, name, enable, flags.validate(), rely));
     } else {
       all.addToDefaultConstraints(
           new SQLDefaultConstraint(
-              catalog, database, table.name(), column, text, name, enable, false, rely));
+              catalog, database, table.name(), column, text, name, enable, flags.validate(), rely));
     }
   }
 
@@ -228,7 +251,7 @@ final class DeclaredConstraints {
               link.name(),
               null,
               link.flags().enable(),
-              false,
+              link.flags().validate(),
               link.flags().rely());
       key.setCatName(table.catalog());
       all.addToForeignKeys(key);
@@ -282,17 +305,16 @@ final class DeclaredConstraints {
     Map<String, Boolean> given = new HashMap<>();
     for (FlagContext word : words) {
       String text = word.getText().toUpperCase(Locale.ROOT);
-      if (text.equals("VALIDATE")) {
-        throw StatementException.at(
-            word.start, "VALIDATE is not supported: Skep does not read a table's rows");
-      }
+
       String flag =
-          text.endsWith("RELY") ? "rely" : text.equals("NOVALIDATE") ? "validate" : "enable";
+          text.endsWith("RELY") ? "rely" : text.endsWith("VALIDATE") ? "validate" : "enable";
       if (given.put(flag, !text.startsWith("NO") && !text.equals("DISABLE")) != null) {
         throw StatementException.at(word.start, "%s repeats or contradicts an earlier word", text);
       }
     }
     return new Flags(
-        given.getOrDefault("enable", enabledByDefault), given.getOrDefault("rely", false));
+        given.getOrDefault("enable", enabledByDefault),
+        given.getOrDefault("validate", false),
+        given.getOrDefault("rely", false));
   }
 }

@@ -38,6 +38,7 @@ import io.skep.sql.grammar.StatementParser.ShowSnapshotsContext;
 import io.skep.sql.grammar.StatementParser.ShowSourcesContext;
 import io.skep.sql.grammar.StatementParser.ShowTablesContext;
 import io.skep.sql.grammar.StatementParser.StartJobContext;
+import io.skep.sql.grammar.StatementParser.StatementContext;
 import io.skep.sql.grammar.StatementParser.TruncateTableContext;
 import io.skep.sql.grammar.StatementParser.UndropDatabaseContext;
 import io.skep.sql.grammar.StatementParser.UndropTableContext;
@@ -124,7 +125,13 @@ final class Dispatch extends AbstractParseTreeVisitor<StatementResult>
     if (statement.tableConstraint().getChild(1) instanceof IdentifierContext name) {
       action.with("constraint", SqlText.identifier(name));
     }
-    return ready(topics.constraints().add(caller, statement));
+    return addConstraints(statement.name(), statement);
+  }
+
+  private StatementResult addConstraints(NameContext table, StatementContext statement) {
+    return DeclaredConstraints.validateIn(statement).isPresent()
+        ? topics.loads().startJob(table, sql, true, mayWait, action)
+        : ready(topics.constraints().add(caller, table, statement));
   }
 
   @Override
@@ -136,11 +143,9 @@ final class Dispatch extends AbstractParseTreeVisitor<StatementResult>
       onTable(clause.newName == null ? "change_column" : "rename_column", true, statement.name())
           .with("column", String.join(".", SqlText.parts(clause.target)));
     }
-    return ready(
-        topics
-            .constraints()
-            .addToColumn(caller, statement)
-            .orElseGet(() -> topics.columns().alter(caller, statement.name(), clause)));
+    return topics.constraints().additions().onlyConstrains(caller, statement)
+        ? addConstraints(statement.name(), statement)
+        : ready(topics.columns().alter(caller, statement.name(), clause));
   }
 
   @Override

@@ -76,8 +76,7 @@ public final class SqlExecutor implements AutoCloseable {
             iceberg,
             dropNotices,
             metastore.tableReads);
-    ConstraintStatements constraints =
-        new ConstraintStatements(access, metastore.constraints, metastore.tableReads);
+
     UndropStatements undrops = new UndropStatements(metastore.undrop, metastore.purgeDropped);
     CompactStatement compactions = new CompactStatement(metastore.compactions);
     ShowStatements show =
@@ -96,6 +95,11 @@ public final class SqlExecutor implements AutoCloseable {
         new ConstraintUses(
             metastore.postgres, access, metastore.eventLog, metastore.pendingConstraints);
     SchemaChanges schemas = new SchemaChanges(access, iceberg, metastore.constraints, uses);
+    AddedConstraints additions =
+        new AddedConstraints(access, metastore.constraints, metastore.tableReads);
+    ConstraintStatements constraints =
+        new ConstraintStatements(
+            settings, metastore.constraints, metastore.tableReads, additions, schemas);
     SnapshotEdits snapshots =
         new SnapshotEdits(
             access,

@@ -24,6 +24,7 @@ import io.skep.sql.grammar.StatementParser.IdentifierContext;
 import io.skep.sql.grammar.StatementParser.TableClauseContext;
 import io.skep.sql.grammar.StatementParser.TableElementContext;
 import io.skep.sql.grammar.StatementParser.TransformContext;
+import io.skep.upkeep.alter.PrimaryKeys;
 import io.skep.upkeep.alter.PropertyRules;
 import io.skep.upkeep.job.UpkeepPolicy;
 import java.util.LinkedHashMap;
@@ -73,7 +74,9 @@ record TableStatements(
     }
     SQLAllTableConstraints all = declared.toThrift();
     IcebergTypes types = new IcebergTypes();
-    Schema schema = schema(types, columns, declared.requiredColumns());
+    Schema unkeyed = schema(types, columns, declared.requiredColumns());
+    Schema schema =
+        new Schema(unkeyed.columns(), PrimaryKeys.identifiers(unkeyed, PrimaryKeys.columnsIn(all)));
     List<TableClauseContext> clauses = statement.tableClause();
     String location = Clauses.text(clauses, clause -> clause.location, "LOCATION").orElse(null);
     NewTable table =

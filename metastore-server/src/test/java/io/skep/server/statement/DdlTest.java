@@ -174,7 +174,7 @@ class DdlTest extends ServerPerClass {
           (x INT, PRIMARY KEY (y))                        # no column y
           (x INT CHECK (y > 0))                           # no column y
           (x INT DEFAULT x)                               # cannot name a column
-          (x INT NOT NULL VALIDATE)                       # VALIDATE is not supported
+          (x INT NOT NULL VALIDATE NOVALIDATE)            # contradicts
           (x INT NOT NULL ENABLE DISABLE)                 # contradicts
           (x INT PRIMARY KEY, y INT PRIMARY KEY)          # Primary key already exists
           (x INT REFERENCES nowhere (id))                 # nowhere

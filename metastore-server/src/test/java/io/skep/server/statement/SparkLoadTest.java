@@ -130,6 +130,23 @@ class SparkLoadTest {
   }
 
   @Test
+  void keysHoldAcrossTasks() throws Exception {
+    server.sql("CREATE TABLE keyed" + COLUMNS.replace("NOT NULL", "PRIMARY KEY ENABLE"));
+    String copy = "COPY INTO keyed FROM '@landing/%s' (ENGINE 'spark', ON_ERROR 'continue')";
+    server.land("more/a.csv", "id,name\n-1,first\n5,again\n");
+    server.land("more/b.csv", "id,name\n-1,later\n");
+
+    assertThat(server.rows(copy.formatted("good")).get(0))
+        .startsWith(FILES * ROWS + "|0|")
+        .doesNotContain("ran on the server");
+    assertThat(server.rows(copy.formatted("more")).get(0))
+        .startsWith("1|2|")
+        .contains("ran on the server");
+    assertThat(rows("keyed")).hasSize(FILES * ROWS + 1);
+    awaitNoOrphans("keyed");
+  }
+
+  @Test
   void foldersThatSparkWroteFillTheirColumnsOnBothEngines() throws Exception {
     String write =
         """

@@ -19,13 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.types.Type;
@@ -248,8 +248,38 @@ public final class SchemaChange {
     return schema.findColumnName(field.fieldId());
   }
 
+  /** The table's identifier fields go with the enabled primary key that they stand for. */
+  public void dropConstraint(String name) {
+    Use use =
+        uses.own().stream()
+            .filter(it -> it.name().equals(name))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    Failure.INVALID_OBJECT.because(
+                        "The constraint %s does not exist on table %s", name, stored.key()));
+    if (use.isPrimaryKey() && use.enabled() && use.fieldIds().equals(schema.identifierFieldIds())) {
+      update.setIdentifierFields(Set.of());
+    }
+    removed.add(name);
+  }
+
   /** Stages the new schema. */
   void commit() {
+    commitColumns();
+    List<String> key = PrimaryKeys.columnsIn(added);
+    if (!key.isEmpty()) {
+      Consumer<String> onNull =
+          column -> {
+            throw refusal(
+                "%s is NULL in some rows, so it cannot be in an enabled primary key. Remove those rows, or declare the key DISABLE",
+                column);
+          };
+      PrimaryKeys.declare(table, key, checkWanted, onNull).ifPresent(this::notice);
+    }
+  }
+
+  private void commitColumns() {
     Schema next = update.apply();
     if (next.sameSchema(schema)) {
       return;
@@ -336,12 +366,8 @@ public final class SchemaChange {
     usesOf(Set.of(field.fieldId())).stream().filter(which).map(Use::name).forEach(removed::add);
   }
 
-  /** Engines read every branch with the current schema. */
   private List<TableReader> branches() {
-    return table.refs().values().stream()
-        .filter(SnapshotRef::isBranch)
-        .map(branch -> new TableReader(table, table.snapshot(branch.snapshotId()), checkWanted))
-        .toList();
+    return TableReader.ofBranches(table, checkWanted);
   }
 
   @SuppressWarnings("AnnotateFormatMethod")

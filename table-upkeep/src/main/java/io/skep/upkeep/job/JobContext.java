@@ -124,11 +124,13 @@ public record JobContext(
             more.accept(transaction);
           };
         };
+    return commit(List.of(change), hook).get(0);
+  }
+
+  /** Commits changes that write no file but the tables' metadata files, with a job's patience. */
+  public List<MetadataVersion> commit(List<TableChange> changes, CommitHook hook) {
     try {
-      return target
-          .tables()
-          .commit(target.caller(), List.of(change), hook, RetryPolicy.ofJob(this::check))
-          .get(0);
+      return target.tables().commit(target.caller(), changes, hook, RetryPolicy.ofJob(this::check));
     } catch (CommitFailedException e) {
       throw Failure.UNAVAILABLE.because(
           "The statement kept colliding with other writers. %s", e.getMessage());

@@ -24,6 +24,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types.NestedField;
@@ -52,6 +53,14 @@ public record TableReader(BaseTable table, @Nullable Snapshot snapshot, Runnable
   /** Of the current snapshot. */
   public TableReader(BaseTable table, Runnable checkWanted) {
     this(table, table.currentSnapshot(), checkWanted);
+  }
+
+  /** Engines read every branch with the current schema. */
+  public static List<TableReader> ofBranches(BaseTable table, Runnable checkWanted) {
+    return table.refs().values().stream()
+        .filter(SnapshotRef::isBranch)
+        .map(branch -> new TableReader(table, table.snapshot(branch.snapshotId()), checkWanted))
+        .toList();
   }
 
   public boolean hasDataFiles() {

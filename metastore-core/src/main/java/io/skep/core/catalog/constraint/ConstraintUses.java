@@ -38,7 +38,7 @@ public record ConstraintUses(
     }
 
     private boolean is(ConstraintKind other) {
-      return kind.equals(words(other));
+      return kind.equals(other.label());
     }
   }
 
@@ -109,12 +109,8 @@ public record ConstraintUses(
     FieldIds fields = requireNonNullElse(binding.fields(), schema.only(constraint.paths(schema)));
     return new Use(
         constraint.name(),
-        words(constraint.kind()),
+        constraint.kind().label(),
         constraint.first().flags().enable(),
         Set.copyOf(fields.byPath().values()));
-  }
-
-  private static String words(ConstraintKind kind) {
-    return kind.name().replace('_', ' ');
   }
 }

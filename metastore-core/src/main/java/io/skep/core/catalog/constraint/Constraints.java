@@ -45,6 +45,10 @@ public record Constraints(
   /** How long a call waits for the metadata file of an Iceberg table's last commit. */
   private static final Duration SCHEMA_WAIT = Duration.ofSeconds(5);
 
+  private static final class OnlyTried extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
   /** An enabled foreign key, and whether some caller may see the table that holds it. */
   public record Child(StoredTable table, String name, boolean visible) {}
 
@@ -175,6 +179,20 @@ public record Constraints(
     postgres.execute(prepareAdd(caller, sent));
   }
 
+  /** Fails as {@link #add} would, but adds nothing. */
+  public void tryAdding(Caller caller, SQLAllTableConstraints sent) {
+    Consumer<Transaction> addition = prepareAdd(caller, sent);
+    try {
+      postgres.execute(
+          transaction -> {
+            addition.accept(transaction);
+            throw new OnlyTried();
+          });
+    } catch (OnlyTried e) {
+      // The transaction has been rolled back.
+    }
+  }
+
   /** Call it outside any transaction, and run the result in the caller's transaction. */
   public Consumer<Transaction> prepareAdd(Caller caller, SQLAllTableConstraints sent) {
     List<Constraint> additions =
@@ -237,24 +255,22 @@ public record Constraints(
 
   /** Dropping a key drops the foreign keys that point at it. */
   public void drop(Caller caller, TableKey key, @Nullable String sentName) {
-    postgres.execute(transaction -> drop(transaction, caller, key, sentName));
-  }
-
-  /** The same, as part of the caller's transaction. */
-  public void drop(
-      Transaction transaction, Caller caller, TableKey key, @Nullable String sentName) {
     String name = Names.normalize(sentName, "constraint");
-    StoredTable table = tables.require(transaction, key, RowLock.EXCLUSIVE, Failure.INVALID_OBJECT);
-    access.require(transaction, caller, Permission.ALTER, key);
-    List<Removal> removed = ConstraintStore.delete(transaction, table.id(), List.of(name));
-    if (removed.isEmpty()) {
-      removed = dropThroughParent(transaction, caller, table, name);
-    }
-    if (removed.isEmpty()) {
-      throw Failure.INVALID_OBJECT.because(
-          "The constraint %s does not exist on table %s", name, key);
-    }
-    events.record(transaction, caller, Removal.events(removed));
+    postgres.execute(
+        transaction -> {
+          StoredTable table =
+              tables.require(transaction, key, RowLock.EXCLUSIVE, Failure.INVALID_OBJECT);
+          access.require(transaction, caller, Permission.ALTER, key);
+          List<Removal> removed = ConstraintStore.delete(transaction, table.id(), List.of(name));
+          if (removed.isEmpty()) {
+            removed = dropThroughParent(transaction, caller, table, name);
+          }
+          if (removed.isEmpty()) {
+            throw Failure.INVALID_OBJECT.because(
+                "The constraint %s does not exist on table %s", name, key);
+          }
+          events.record(transaction, caller, Removal.events(removed));
+        });
   }
 
   /** Drops other tables' foreign keys to tables that are about to be dropped. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * One constraint, for code that checks rows against it.
  *
  * @param name empty if it is yet to be added, and has none
+ * @param validated whether it is to be added with VALIDATE. False for any that is stored
  * @param parent set for a foreign key
  * @param asEnabled the constraint alone in Thrift's form, enabled even if it is not
  */
@@ -22,6 +23,7 @@ public record RowConstraint(
     String name,
     ConstraintKind kind,
     boolean enabled,
+    boolean validated,
     List<String> columns,
     @Nullable Parent parent,
     SQLAllTableConstraints asEnabled) {
@@ -56,6 +58,7 @@ public record RowConstraint(
         requireNonNullElse(constraint.first().name(), ""),
         constraint.kind(),
         constraint.first().flags().enable(),
+        constraint.first().flags().validate(),
         constraint.columns(),
         reference == null
             ? null
