@@ -19,7 +19,7 @@ final class StagedTable implements TableOperations {
   private final FileIO io;
   private TableMetadata current;
 
-  private StagedTable(StoredTable stored, TableMetadata base, FileIO io) {
+  StagedTable(StoredTable stored, TableMetadata base, FileIO io) {
     this.stored = stored;
     this.current = base;
     this.io = io;

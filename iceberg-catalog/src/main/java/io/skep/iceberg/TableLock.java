@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * The exclusive lock that Iceberg's Hive catalog takes to commit, in {@code MetastoreLock}. Its
  * lease is short, so that engines can outwait a replica that died holding it.
  */
-final class TableLock implements AutoCloseable {
+public final class TableLock implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TableLock.class);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(200);
   private static final int BEATS_PER_LEASE = 4;
@@ -57,7 +57,7 @@ final class TableLock implements AutoCloseable {
   }
 
   /** If no one has or wants the lock, the transaction has it for as long as it lasts. */
-  static boolean holdIfFree(
+  public static boolean holdIfFree(
       Transaction transaction, Locks locks, Caller caller, List<TableKey> tables) {
     return locks.holdIfFree(transaction, request(caller, tables));
   }

@@ -58,6 +58,7 @@ import io.skep.core.operations.AlterTable;
 import io.skep.core.operations.CatalogDdl;
 import io.skep.core.operations.ClientEvents;
 import io.skep.core.operations.ClientLocks;
+import io.skep.core.operations.ConvertTable;
 import io.skep.core.operations.CreateTable;
 import io.skep.core.operations.DatabaseDdl;
 import io.skep.core.operations.DefaultLocations;
@@ -129,6 +130,7 @@ public final class Metastore implements AutoCloseable {
   public final AlterPartitions alterPartitions;
   public final DropPartitions dropPartitions;
   public final ExchangePartitions exchangePartitions;
+  public final ConvertTable convertTable;
   public final PartitionMarks partitionMarks;
   public final PartitionManagement partitionManagement;
   public final Undrop undrop;
@@ -305,6 +307,7 @@ public final class Metastore implements AutoCloseable {
             privileges,
             dropPartitions,
             tableRights);
+    convertTable = new ConvertTable(eventLog, tables, partitions, dropPartitions, alterTable);
     partitionMarks = new PartitionMarks(postgres, access, tables);
     partitionManagement =
         new PartitionManagement(
@@ -336,7 +339,7 @@ public final class Metastore implements AutoCloseable {
         new Relocation(
             postgres, warehouse, eventLog, catalogs, databases, tables, partitions, functions);
     clientLocks = new ClientLocks(access, locks, lockPermissions);
-    firedEvents = new ClientEvents(access, eventLog, tables, partitions);
+    firedEvents = new ClientEvents(warehouse, access, eventLog, tables, partitions);
 
     // Hive's transactions.
     transactions =

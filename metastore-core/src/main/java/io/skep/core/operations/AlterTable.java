@@ -45,6 +45,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -69,6 +70,7 @@ public record AlterTable(
     FileStatistics fileStatistics,
     TableMoves moves,
     TransactionalFiles transactionalFiles) {
+  static final String PARTITION_KEY_CHANGE = "allow_partition_key_change";
 
   public void alter(Caller caller, TableKey key, @Nullable Table sent, Hints hints) {
     WriterCommit commit = new WriterCommit(warehouse);
@@ -144,6 +146,12 @@ public record AlterTable(
     // After the pointer guard, so that a writer whom an owner has overtaken is told to retry.
     if (!mayAlter && TableKinds.isIceberg(after)) {
       commit.check(caller, before, after, hints);
+    }
+    if (commit != WriterCommit.PARAMETERS_ONLY
+        && destination.isEmpty()
+        && Objects.equals(
+            DeclaredSchemas.pointer(before.definition()), DeclaredSchemas.pointer(after))) {
+      LateHiveWrites.refuse(warehouse, caller, before);
     }
     TransactionalRules.checkChange(before.definition(), after);
     checkColumns(transaction, caller, before, after, hints);
@@ -331,7 +339,7 @@ public record AlterTable(
     if (same(before.partitionKeys(), after.getPartitionKeys(), FieldSchema::getName)) {
       return;
     }
-    if (!TableKinds.isView(before.definition()) && !hints.isTrue("allow_partition_key_change")) {
+    if (!TableKinds.isView(before.definition()) && !hints.isTrue(PARTITION_KEY_CHANGE)) {
       throw Failure.INVALID_OPERATION.because(
           "The partition keys can not be changed on %s", before.key());
     }

@@ -13,6 +13,7 @@ import io.skep.core.model.Failure;
 import io.skep.core.model.TableKey;
 import io.skep.core.postgres.RowLock;
 import io.skep.core.postgres.Transaction;
+import io.skep.core.storage.Warehouse;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.metastore.api.FireEventRequest;
@@ -22,7 +23,8 @@ import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Logs what clients report about data: inserts into a table, and requests to reload it. */
-public record ClientEvents(Access access, EventLog log, Tables tables, Partitions partitions) {
+public record ClientEvents(
+    Warehouse warehouse, Access access, EventLog log, Tables tables, Partitions partitions) {
 
   /** Returns the ids of the events. The table and the partitions must exist. */
   public List<Long> fire(Caller caller, FireEventRequest request) {
@@ -37,6 +39,9 @@ public record ClientEvents(Access access, EventLog log, Tables tables, Partition
           // The locks keep these events ahead of the event of a concurrent drop.
           StoredTable table = tables.require(transaction, key, RowLock.SHARED);
           access.require(transaction, caller, Permission.WRITE, key);
+          if (data.isSetInsertData()) {
+            LateHiveWrites.refuse(warehouse, caller, table);
+          }
           if (data.isSetInsertDatas()) {
             return inserts(transaction, table, data.getInsertDatas());
           }

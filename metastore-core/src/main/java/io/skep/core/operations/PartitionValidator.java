@@ -42,6 +42,11 @@ public record PartitionValidator(Settings settings, DefaultLocations locations) 
    * @param tableColumns whether an empty column list stands for the table's
    */
   List<StoredPartition> read(StoredTable table, List<Partition> sent, boolean tableColumns) {
+    if (TableKinds.isIceberg(table.definition()) && !table.isPartitioned() && !sent.isEmpty()) {
+      throw Failure.REFUSED.because(
+          "%s is an Iceberg table, so it takes no Hive partitions. Write to it through Iceberg",
+          table.key());
+    }
     DistinctDescriptors distinct = new DistinctDescriptors();
     List<StorageDescriptor> canonical = new ArrayList<>();
     List<StoredPartition> partitions = new ArrayList<>(sent.size());

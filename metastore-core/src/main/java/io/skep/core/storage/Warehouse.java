@@ -156,6 +156,10 @@ public final class Warehouse implements AutoCloseable {
     return files(caller).ask(location, Storage::status).isPresent();
   }
 
+  public boolean isFile(Caller caller, String location) {
+    return files(caller).ask(location, Storage::status).filter(it -> !it.directory()).isPresent();
+  }
+
   /** Whether nothing lies below the location, hidden files included. True if it is missing. */
   public boolean isEmpty(Caller caller, String location) {
     return files(caller).ask(location, Storage::list).isEmpty();
@@ -178,7 +182,11 @@ public final class Warehouse implements AutoCloseable {
         .map(
             it ->
                 new DirectoryEntry(
-                    spell(it.location()), it.location().name(), it.directory(), it.modified()))
+                    spell(it.location()),
+                    it.location().name(),
+                    it.directory(),
+                    it.length(),
+                    it.modified()))
         .toList();
   }
 

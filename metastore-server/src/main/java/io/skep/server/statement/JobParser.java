@@ -13,6 +13,7 @@ import io.skep.sql.grammar.StatementParser.IdentifierContext;
 import io.skep.sql.grammar.StatementParser.NameContext;
 import io.skep.sql.grammar.StatementParser.StartJobContext;
 import io.skep.sql.grammar.StatementParser.StatementContext;
+import io.skep.upkeep.convert.Converter;
 import io.skep.upkeep.job.TableJob;
 import io.skep.upkeep.optimize.Optimize;
 import io.skep.upkeep.vacuum.Vacuums;
@@ -26,6 +27,7 @@ public final class JobParser {
   private final AddedConstraints additions;
   private final IcebergTables iceberg;
   private final Vacuums vacuums;
+  private final Converter converter;
 
   public JobParser(Metastore metastore, IcebergTables iceberg) {
     this.settings = metastore.settings;
@@ -33,6 +35,16 @@ public final class JobParser {
     this.additions = new AddedConstraints(metastore.access, constraints, metastore.tableReads);
     this.iceberg = iceberg;
     this.vacuums = new Vacuums(metastore.warehouse, iceberg);
+    this.converter =
+        new Converter(
+            settings,
+            metastore.postgres,
+            metastore.warehouse,
+            metastore.tables,
+            metastore.partitions,
+            metastore.locks,
+            iceberg,
+            metastore.convertTable);
   }
 
   public TableJob parse(String sql) {
@@ -50,6 +62,12 @@ public final class JobParser {
     }
     if (statement instanceof StartJobContext start && start.job().vacuum() != null) {
       return UpkeepStatements.vacuum(vacuums, start.job().vacuum());
+    }
+    if (statement instanceof StartJobContext start && start.job().convert() != null) {
+      boolean dryRun = start.job().convert().dryRun() != null;
+      return start.job().convert().iceberg != null
+          ? converter.toIceberg(dryRun)
+          : converter.toHive(dryRun);
     }
     throw StatementException.at(statement.start, "this statement is not supported");
   }

@@ -19,7 +19,7 @@ import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
 
 /** The command line in a JVM of its own. */
-record SkepProcess(Process process, Path log) implements AutoCloseable {
+public record SkepProcess(Process process, Path log) implements AutoCloseable {
   private static final HttpClient HTTP = HttpClient.newHttpClient();
 
   interface Call<T> {
@@ -65,7 +65,7 @@ record SkepProcess(Process process, Path log) implements AutoCloseable {
   }
 
   /** The test's own time-out ends a wait that would never finish. */
-  static void await(Callable<Boolean> condition) throws Exception {
+  public static void await(Callable<Boolean> condition) throws Exception {
     while (!condition.call()) {
       Thread.sleep(10);
     }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
@@ -35,6 +36,13 @@ record Footer(Field root, List<RowGroup> rowGroups, WriterConventions convention
 
   /** The zone is the writer's, if the load gives one. */
   static Footer read(StoredBytes file, long length, @Nullable ZoneId zone) throws IOException {
+    return read(file, length, zone, metadata -> {});
+  }
+
+  /** Also shows all that the footer holds to the sink. */
+  static Footer read(
+      StoredBytes file, long length, @Nullable ZoneId zone, Consumer<FileMetaData> sink)
+      throws IOException {
     if (length < MAGIC_BYTES + TRAILER_BYTES) {
       throw new BadFileException("it is too short to be a Parquet file");
     }
@@ -58,17 +66,18 @@ record Footer(Field root, List<RowGroup> rowGroups, WriterConventions convention
       throw Faults.tooLarge("its footer is", MAX_BYTES);
     }
     if (size < LARGE_BYTES) {
-      return parse(file, start, size, zone);
+      return parse(file, start, size, zone, sink);
     }
     synchronized (LARGE_TURN) {
       try (Reservation memory = Reservation.current().part()) {
         memory.grow(2L * size);
-        return parse(file, start, size, zone);
+        return parse(file, start, size, zone, sink);
       }
     }
   }
 
-  private static Footer parse(StoredBytes file, long start, int size, @Nullable ZoneId zone)
+  private static Footer parse(
+      StoredBytes file, long start, int size, @Nullable ZoneId zone, Consumer<FileMetaData> sink)
       throws IOException {
     byte[] bytes = new byte[size];
     file.read(start, bytes, 0, size);
@@ -104,6 +113,7 @@ record Footer(Field root, List<RowGroup> rowGroups, WriterConventions convention
     if (metadata.getNum_rows() != rows && metadata.getNum_rows() != 0) {
       throw Faults.corrupt("its row groups do not add up to its count of rows");
     }
+    sink.accept(metadata);
     return new Footer(root, groups, WriterConventions.of(metadata, zone));
   }
 

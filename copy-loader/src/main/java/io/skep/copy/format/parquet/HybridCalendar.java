@@ -13,8 +13,8 @@ import java.util.concurrent.TimeUnit;
  * The calendar of {@code java.sql.Date}, which is Julian before 15 October 1582. Iceberg's is
  * Gregorian throughout, so before then the same count of days is another date.
  */
-final class HybridCalendar {
-  static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
+public final class HybridCalendar {
+  public static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
 
   private static final long SECONDS_PER_DAY = TimeUnit.DAYS.toSeconds(1);
   private static final TimeZone UTC = TimeZone.getTimeZone(ZoneOffset.UTC);

@@ -85,6 +85,14 @@ record WriterClock(Counting counting, @Nullable ZoneId zone, boolean local) {
                 : instantWithoutZone(column, stored));
   }
 
+  /** The stored second from which on a reader that knows nothing of the writer is right. */
+  long firstStandard() {
+    boolean utc = zone != null && zone.normalized().equals(ZoneOffset.UTC);
+    return counting == Counting.HYBRID && utc
+        ? TimeUnit.DAYS.toSeconds(HybridCalendar.FIRST_GREGORIAN_DAY)
+        : firstUnchanged();
+  }
+
   private long firstUnchanged() {
     return switch (counting) {
       case PROLEPTIC -> Long.MIN_VALUE;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param name in its own letter case
  * @param type in Hive's notation, widened by the types that Hive lacks
  */
-record DeclaredColumn(
+public record DeclaredColumn(
     String name,
     String type,
     @Nullable String comment,

@@ -3,6 +3,7 @@ package io.skep.core.catalog.schema;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.skep.core.model.Failure;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Where Hive could not read a table, Spark stores a placeholder and puts its schema in JSON. */
-final class SparkSchema {
+public final class SparkSchema {
   private static final String SCHEMA = "spark.sql.sources.schema";
 
   private SparkSchema() {}
@@ -25,9 +26,30 @@ final class SparkSchema {
             || (stored.size() == 1
                 && stored.get(0).getName().equals("col")
                 && stored.get(0).getType().equals("array<string>"));
-    return placeholder
-        && (table.getParameters().containsKey(SCHEMA)
-            || table.getParameters().containsKey(SCHEMA + ".numParts"));
+    return placeholder && isIn(table);
+  }
+
+  /**
+   * The columns as Spark declared them, the partition keys last. None if the table lacks Spark's
+   * schema, and a refusal if that is damaged.
+   */
+  public static List<DeclaredColumn> columns(Table table) {
+    try {
+      return isIn(table) ? decode(table).columns() : List.of();
+    } catch (UndecodableException e) {
+      throw Failure.REFUSED.because(
+          "Spark's schema of %s cannot be read. %s", table.getTableName(), e.getMessage());
+    }
+  }
+
+  /** Whether Spark gives some column a default in the files that lack it. */
+  public static boolean fillsMissingColumns(Table table) {
+    return isIn(table) && json(table.getParameters()).contains("\"EXISTS_DEFAULT\"");
+  }
+
+  private static boolean isIn(Table table) {
+    return table.getParameters().containsKey(SCHEMA)
+        || table.getParameters().containsKey(SCHEMA + ".numParts");
   }
 
   static DeclaredSchema decode(Table table) {

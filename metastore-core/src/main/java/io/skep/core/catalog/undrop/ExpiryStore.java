@@ -18,6 +18,8 @@ final class ExpiryStore {
           "table_history WHERE table_id = ANY (?)",
           "table_directories WHERE table_id = ANY (?)",
           "kept_directories WHERE table_id = ANY (?)",
+          "conversions WHERE table_id = ANY (?)",
+          "converted_partitions WHERE table_id = ANY (?)",
           "manifest_scans WHERE table_id = ANY (?)",
           "table_health WHERE table_id = ANY (?)",
           "expired_files WHERE table_id = ANY (?)",
