@@ -21,7 +21,7 @@ SELECT Id, small, price, string(at), string(tags), spot.X, spot.y, attrs['k'], n
 --= 2 | null | null | null | null | null | null | null | null | null | null | 2
 SELECT count(*) FROM converted WHERE at > '2024-01-02 03:04:05' AND price = 1.5 AND small = 10 AND site = 'south/east';
 --= 2
-SELECT count(*) FROM converted WHERE spot.X IS NULL AND day IS NULL;
+SELECT count(*) FROM converted WHERE price IS NULL AND note IS NULL AND day IS NULL;
 --= 2
 
 -- One goes back, and takes Hive's writes again.

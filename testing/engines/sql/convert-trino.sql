@@ -7,19 +7,24 @@ CREATE TABLE hive.convert_trino_${name}.t WITH (format = '${name}', partitioned_
     (2, NULL, NULL, NULL, NULL, NULL, NULL, NULL)) AS v (id, word, price, day, tags, spot, attrs, site);
 
 SKEP ALTER TABLE convert_trino_${name}.t CONVERT TO ICEBERG;
-SELECT id, word, price, day, array_join(tags, ',', '-'), spot.x, spot.y, attrs['k'], site
+SELECT id, word, price, day, array_join(tags, ',', '-'), spot.x, spot.y, attrs['k']
   FROM iceberg.convert_trino_${name}.t ORDER BY id;
---= 1 | one | 1.50 | 2024-02-29 | a,- | 1 | p | 1 | south/east
---= 2 | null | null | null | null | null | null | null | null
+--= 1 | one | 1.50 | 2024-02-29 | a,- | 1 | p | 1
+--= 2 | null | null | null | null | null | null | null
 SELECT id FROM iceberg.convert_trino_${name}.t WHERE word = 'one' AND price = 1.5 AND day > DATE '2024-01-01';
+--= 1
+SELECT id FROM iceberg.convert_trino_${name}.t WHERE site = 'south/east';
 --= 1
 
 SKEP ALTER TABLE convert_trino_${name}.t CONVERT TO HIVE;
-INSERT INTO hive.convert_trino_${name}.t (id, site) VALUES (3, 'west');
+INSERT INTO hive.convert_trino_${name}.t (id, site) VALUES (3, 'west'), (5, 'alone');
 SKEP ALTER TABLE convert_trino_${name}.t CONVERT TO ICEBERG;
 INSERT INTO iceberg.convert_trino_${name}.t (id, site) VALUES (4, 'west');
 DELETE FROM iceberg.convert_trino_${name}.t WHERE id = 1;
+-- Trino takes an Avro file's partition keys only from its columns, which this adds.
+SKEP OPTIMIZE TABLE convert_trino_${name}.t (MIN_INPUT_FILES = 1);
 SELECT id, site FROM iceberg.convert_trino_${name}.t ORDER BY id;
 --= 2 | null
 --= 3 | west
 --= 4 | west
+--= 5 | alone

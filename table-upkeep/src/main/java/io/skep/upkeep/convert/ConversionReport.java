@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.PropertyUtil;
@@ -68,6 +69,12 @@ record ConversionReport(HiveState state, Listing listing, ColumnMapping mapping)
         notes,
         "No partition is registered for %s, so the files there are left out.",
         listing.unregistered());
+    if (state.stored().isPartitioned()
+        && listing.files().stream().anyMatch(it -> it.directory().format() == FileFormat.AVRO)) {
+      notes.add(
+          "Trino's Iceberg connector may read the partition keys of Avro files as NULL. If you use"
+              + " it, have OPTIMIZE rewrite them first.");
+    }
     long partitions = state.stored().isPartitioned() ? state.directories().size() : 0;
     return JobReport.ofRow(String.join(" ", notes), COLUMNS, partitions, files, bytes, rows);
   }
