@@ -16,6 +16,7 @@ import io.skep.upkeep.alter.PrimaryKeys;
 import io.skep.upkeep.alter.SchemaChanges;
 import java.util.List;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
+import org.apache.hadoop.hive.metastore.api.SQLPrimaryKey;
 
 /**
  * ALTER TABLE, which adds and drops constraints. Only an enabled primary key touches an Iceberg
@@ -46,7 +47,10 @@ record ConstraintStatements(
 
   QueryResult drop(Caller caller, DropConstraintContext statement) {
     TableKey key = ObjectNames.table(statement.name());
-    String name = SqlText.identifier(statement.identifier());
+    String name =
+        statement.identifier() == null
+            ? primaryKeyOf(caller, key)
+            : SqlText.identifier(statement.identifier());
     // IF EXISTS excuses a missing constraint, and not a missing table.
     boolean identifies =
         isIceberg(caller, key)
@@ -68,6 +72,13 @@ record ConstraintStatements(
                   + ObjectNames.write(key)
                   + ".");
         });
+  }
+
+  private String primaryKeyOf(Caller caller, TableKey key) {
+    return constraints.of(tableReads.stored(caller, key).key()).getPrimaryKeys().stream()
+        .map(SQLPrimaryKey::getPk_name)
+        .findFirst()
+        .orElseThrow(() -> Failure.INVALID_OBJECT.because("%s has no primary key", key));
   }
 
   private boolean isIceberg(Caller caller, TableKey key) {

@@ -202,8 +202,10 @@ final class Dispatch extends AbstractParseTreeVisitor<StatementResult>
 
   @Override
   public StatementResult visitDropConstraint(DropConstraintContext statement) {
-    onTable("drop_constraint", true, statement.name())
-        .with("constraint", SqlText.identifier(statement.identifier()));
+    onTable("drop_constraint", true, statement.name());
+    if (statement.identifier() != null) {
+      action.with("constraint", SqlText.identifier(statement.identifier()));
+    }
     return ready(topics.constraints().drop(caller, statement));
   }
 

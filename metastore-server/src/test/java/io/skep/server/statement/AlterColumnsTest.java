@@ -127,6 +127,23 @@ class AlterColumnsTest extends LakeTest {
   }
 
   @Test
+  void enabledKeysHoldAfterARenameAndAWiderType() throws IOException {
+    sql("CREATE TABLE $.t (id INT PRIMARY KEY ENABLE)");
+    sql("CREATE TABLE $.child (id INT CONSTRAINT link REFERENCES t ENABLE)");
+    load("id\n1");
+
+    alter("RENAME COLUMN id TO k", "ALTER COLUMN k TYPE BIGINT");
+
+    sql(copy("child", "id\n1"));
+    assertThat(refusal(copy("child", "id\n2"))).contains("link");
+    assertThat(refusal(copy("t", "k\n1"))).containsIgnoringCase("primary key");
+    assertThat(refusal("ALTER TABLE $.t ALTER COLUMN k DROP NOT NULL")).contains("primary key");
+    alter("DROP PRIMARY KEY", "ALTER COLUMN k DROP NOT NULL");
+    assertThat(columns()).isEqualTo("k");
+    assertThat(refusal("ALTER TABLE $.t DROP PRIMARY KEY")).contains("no primary key");
+  }
+
+  @Test
   void notNullAndDefaultAreSetAndDropped() throws IOException {
     sql("CREATE TABLE $.t (a INT, b INT DEFAULT 1, c INT)");
     load("a,c\n1,1\n2,");

@@ -167,6 +167,17 @@ class AlterTableTest extends LakeTest {
   }
 
   @Test
+  void trinosViewKeepsItsMarks() throws TException {
+    Table view = Replica.partitioned("t", "day:string");
+    view.setDbName(db);
+    view.setTableType("VIRTUAL_VIEW");
+    view.setParameters(Map.of("presto_view", "true", "comment", "Presto View"));
+    server.thrift().create_table(view);
+
+    assertThat(refusal("COMMENT ON TABLE $.t IS 'Mine'")).contains("Trino");
+  }
+
+  @Test
   void databaseTakesPropertiesAndAComment() throws TException {
     sql("ALTER DATABASE " + db + " SET DBPROPERTIES ('a' = '1', 'b' = '2')");
     sql("ALTER SCHEMA " + db + " UNSET PROPERTIES ('a')");

@@ -34,7 +34,8 @@ statement
   | 'ROLLBACK' 'TABLE' name 'TO'
     ('SNAPSHOT' (snapshot=string | INTEGER) | 'TIMESTAMP' time=string)              # rollbackTable
   | 'SHOW' 'SNAPSHOTS' ('IN' | 'FROM' | 'FOR' | 'ON')? 'TABLE'? name                # showSnapshots
-  | 'ALTER' 'TABLE' name 'DROP' 'CONSTRAINT' ifExists? identifier                   # dropConstraint
+  | 'ALTER' 'TABLE' name
+    'DROP' ('CONSTRAINT' ifExists? identifier | 'PRIMARY' 'KEY')                    # dropConstraint
   | 'ALTER' 'TABLE' name ('PARTITION' '(' partitionValue (',' partitionValue)* ')')?
     'COMPACT' string                                                                # compact
   | 'SHOW' ('DATABASES' | 'SCHEMAS') (('IN' | 'FROM') identifier)? pattern?         # showDatabases

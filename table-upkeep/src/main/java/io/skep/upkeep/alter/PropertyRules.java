@@ -53,7 +53,10 @@ public final class PropertyRules {
   private static final List<Reserved> RESERVED =
       List.of(
           new Reserved(
-              anyOf(KEPT) + "|" + anyOf(Set.of(LoadSnapshot.LAST)) + "|translated_to_external",
+              anyOf(KEPT)
+                  + "|"
+                  + anyOf(Set.of(LoadSnapshot.LAST))
+                  + "|translated_to_external|skep\\.converted\\..*",
               "the metastore maintains it"),
           new Reserved(anyOf(TableProperties.RESERVED_PROPERTIES), "Iceberg maintains it"),
           new Reserved("owner|hive\\.metastore\\.table\\.owner", "use ALTER TABLE ... SET OWNER"),
@@ -67,6 +70,7 @@ public final class PropertyRules {
               "engines need it to read the table's files"));
 
   private static final String POINTER_GUARD = "skep.pointer.guard";
+  private static final String TRINO_VIEW = "presto_view";
   private static final int NEWEST_FORMAT = 3;
 
   /** By property, a parser that throws an IllegalArgumentException for a value that is wrong. */
@@ -112,6 +116,10 @@ public final class PropertyRules {
     }
     if (name.equals(POINTER_GUARD) && "false".equalsIgnoreCase(value)) {
       throw refusal(name, "a late commit could then undo others");
+    }
+    if (TableKinds.isTrue(table.definition(), TRINO_VIEW)
+        && (name.equals(TRINO_VIEW) || name.equals(DefinitionChanges.COMMENT))) {
+      throw refusal(name, "Trino recognizes its views by it");
     }
     for (Reserved reserved : RESERVED) {
       if (reserved.includes(name)) {
