@@ -14,7 +14,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -110,19 +109,12 @@ public record TableReader(BaseTable table, @Nullable Snapshot snapshot, Runnable
   public void read(Schema projection, Predicate<Batch> sink) {
     List<FileScanTask> ofOneCommit = new ArrayList<>();
     try (TableRows rows = rows(projection)) {
-      BooleanSupplier flush =
-          () -> {
-            ofOneCommit.sort(
-                Comparator.comparing(task -> task.spec().partitionToPath(task.partition())));
-            boolean more = ofOneCommit.stream().allMatch(task -> read(rows, task, sink));
-            ofOneCommit.clear();
-            return more;
-          };
-      if (forEachFile(
-          UnaryOperator.identity(),
+      Predicate<FileScanTask> visitor =
           task ->
-              (continues(ofOneCommit, task) || flush.getAsBoolean()) && ofOneCommit.add(task))) {
-        flush.getAsBoolean();
+              (continues(ofOneCommit, task) || drain(ofOneCommit, rows, sink))
+                  && ofOneCommit.add(task);
+      if (forEachFile(UnaryOperator.identity(), visitor)) {
+        drain(ofOneCommit, rows, sink);
       }
     }
   }
@@ -172,6 +164,14 @@ public record TableReader(BaseTable table, @Nullable Snapshot snapshot, Runnable
             && next.spec().isPartitioned()
             && Objects.equals(
                 files.get(0).file().dataSequenceNumber(), next.file().dataSequenceNumber()));
+  }
+
+  /** Reads the files and empties the list. False if the sink wants no more. */
+  private boolean drain(List<FileScanTask> files, TableRows rows, Predicate<Batch> sink) {
+    files.sort(Comparator.comparing(task -> task.spec().partitionToPath(task.partition())));
+    boolean more = files.stream().allMatch(task -> read(rows, task, sink));
+    files.clear();
+    return more;
   }
 
   private TableRows rows(Schema projection) {

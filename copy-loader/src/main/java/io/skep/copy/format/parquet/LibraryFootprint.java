@@ -20,6 +20,8 @@ public final class LibraryFootprint {
   private LibraryFootprint() {}
 
   /**
+   * In bytes, for the largest row group.
+   *
    * @param wanted is asked with the field id of each top-level column, if it has one, and its name
    * @param hugePages whether a page is known to be unusual, and so may be as large as its column
    */
