@@ -101,15 +101,9 @@ public final class SkepServer implements AutoCloseable {
     AtlasFeed.start(metastore.postgres, metastore.tables, metastore.memory, settings)
         .ifPresent(feed -> metrics.watch(own(feed)));
     IcebergTables tables = new IcebergTables(metastore);
-    Loads loads = startLoads(metastore, tables, metrics);
+    TableJobs jobs = startLoadsAndJobs(metastore, tables, metrics);
     InformationSchema views = openViews(database, metastore);
-    TableJobs jobs = new TableJobs(metastore, loads, new JobParser(metastore, tables)::parse);
-    jobs.start();
-    new HealthChecks(
-            settings, metastore.postgres, metastore.warehouse, metastore.tables, loads, jobs)
-        .start();
-    metrics.watch(loads.jobs());
-    SqlExecutor executor = own(new SqlExecutor(metastore, views, tables, loads, jobs, log));
+    SqlExecutor executor = own(new SqlExecutor(metastore, views, tables, jobs.loads(), jobs, log));
     logins.keepTokensIn(metastore.postgres);
     DispatchTable calls = Handlers.dispatchTable(metastore, settings, logins);
     calls.observe(log::ended);
@@ -152,7 +146,8 @@ public final class SkepServer implements AutoCloseable {
     checkSchema(database);
     createDataDirectory();
     Metastore metastore = openMetastore(database);
-    startLoads(metastore, new IcebergTables(metastore), serveMetrics(http, database, metastore));
+    startLoadsAndJobs(
+        metastore, new IcebergTables(metastore), serveMetrics(http, database, metastore));
     // No load balancer has to notice that a worker is leaving.
     becomeReady(metastore.postgres, Duration.ZERO);
     return address(http.port());
@@ -257,7 +252,7 @@ public final class SkepServer implements AutoCloseable {
     return metrics;
   }
 
-  private Loads startLoads(Metastore metastore, IcebergTables tables, Metrics metrics) {
+  private TableJobs startLoadsAndJobs(Metastore metastore, IcebergTables tables, Metrics metrics) {
     Path scratch = Path.of(settings.get(StorageSettings.DATA_DIR), "loads");
     Sources sources = own(new Sources(settings));
     metrics.watchStores(sources.health());
@@ -265,7 +260,12 @@ public final class SkepServer implements AutoCloseable {
     loads.observe(log::ended);
     loads.observe(metrics.watchLoads());
     loads.start();
-    return loads;
+    TableJobs jobs = new TableJobs(metastore, loads, new JobParser(metastore, tables)::parse);
+    jobs.start();
+    new HealthChecks(settings, metastore.postgres, metastore.warehouse, metastore.tables, jobs)
+        .start();
+    metrics.watch(loads.jobs());
+    return jobs;
   }
 
   private DatabaseAddress startPrivateDatabase() {

@@ -12,16 +12,21 @@ import io.skep.sql.SqlText;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import org.jline.terminal.spi.SystemStream;
 import org.jline.terminal.spi.TerminalProvider;
 import org.jline.utils.Signals;
 
-/** Runs a statement that waits for a load, and draws its progress meanwhile. */
+/** Runs a statement that waits for a load or a table job, and draws its progress meanwhile. */
 public final class LoadWatch {
   private static final Duration REDRAW = Duration.ofMillis(250);
+
+  private static final Pattern JOB =
+      Pattern.compile("(?is)(optimize|vacuum|validate|alter\\b.*\\b(validate|convert))\\b.*");
 
   private final SqlClient client;
   private final Script.Part statement;
@@ -36,13 +41,13 @@ public final class LoadWatch {
 
   /** Whether the statement may wait for a load, and standard error is a terminal. */
   public static boolean suits(Script.Part statement) {
-    return (CopyInto.isCopy(statement.text()) || statement.text().matches("(?is)wait\\b.*"))
+    return (starts(statement) || statement.text().matches("(?is)wait\\b.*"))
         && errorsGoToATerminal();
   }
 
   /** Ctrl+C cancels a load that the statement started. A second one gives up on the server. */
   public JsonNode run() throws InterruptedException {
-    if (!CopyInto.isCopy(statement.text())) {
+    if (!starts(statement)) {
       return watch();
     }
     Thread watcher = Thread.currentThread();
@@ -58,10 +63,17 @@ public final class LoadWatch {
       return watch();
     } catch (InterruptedException e) {
       throw new SetupException(
-          "Stopped waiting. The load may still be running: see information_schema.loads.", e);
+          CopyInto.isCopy(statement.text())
+              ? "Stopped waiting. The load may still be running: see information_schema.loads."
+              : "Stopped waiting. The job may still be running: see information_schema.table_jobs.",
+          e);
     } finally {
       Signals.unregister("INT", previous);
     }
+  }
+
+  private static boolean starts(Script.Part statement) {
+    return CopyInto.isCopy(statement.text()) || JOB.matcher(statement.text()).matches();
   }
 
   private JsonNode watch() throws InterruptedException {
@@ -69,8 +81,13 @@ public final class LoadWatch {
     if (!first.loading()) {
       return first.result();
     }
-    String id = SqlText.quoteString(fields(first.result()).path("load_id").asText());
-    FutureTask<JsonNode> outcome = new FutureTask<>(() -> ask("WAIT FOR LOAD " + id));
+    JsonNode started = fields(first.result());
+    String noun = started.has("job_id") ? "job" : "load";
+    String id =
+        noun.toUpperCase(Locale.ROOT)
+            + " "
+            + SqlText.quoteString(started.path(noun + "_id").asText());
+    FutureTask<JsonNode> outcome = new FutureTask<>(() -> ask("WAIT FOR " + id));
     Thread waiter = new Thread(outcome, "load-waiter");
     waiter.setDaemon(true);
     waiter.start();
@@ -79,14 +96,14 @@ public final class LoadWatch {
         bar.draw(fields(status));
         waiter.join(REDRAW.toMillis());
         if (!outcome.isDone()) {
-          status = ask((interrupts.get() > 0 ? "CANCEL LOAD " : "SHOW LOAD ") + id);
+          status = ask((interrupts.get() > 0 ? "CANCEL " : "SHOW ") + id);
         }
       }
       JsonNode result = outcome.get();
       if (interrupts.get() > 0) {
         // Fail, so that an interrupted script stops here.
         throw new SetupException(
-            "The load finished before it could be cancelled: see SHOW LOAD " + id + ".");
+            "The %s finished before it could be cancelled: see SHOW %s.".formatted(noun, id));
       }
       return result;
     } catch (ExecutionException e) {

@@ -29,7 +29,9 @@ record ProgressBar(PrintWriter terminal) {
       return "["
           + " ".repeat(CELLS)
           + "] "
-          + (state.equals("QUEUED") ? "queued" : "looking for files");
+          + (state.equals("QUEUED")
+              ? "queued"
+              : load.has("job_id") ? "running" : "looking for files");
     }
     double share = Math.min(1, load.path("bytes_read").asDouble() / total);
     int filled = (int) (share * CELLS);

@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.skep.core.Replica;
 import io.skep.schema.TestPostgres;
 import io.skep.server.TestServer;
+import io.skep.server.upkeep.Engine;
+import io.skep.server.upkeep.LockFreeOperations;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -80,6 +83,8 @@ class SparkLoadTest {
                 home,
                 "skep.load.spark.properties",
                 "" + properties,
+                "skep.optimize.spark.from.megabytes",
+                "1",
                 "skep.load.spark.task.megabytes",
                 "1"));
     for (int file = 0; file < FILES; file++) {
@@ -178,6 +183,25 @@ class SparkLoadTest {
               "Record(1, 2026-01-01, Zürich/a=b 5% +:, 2026-01-01T10:30:00.500, 1.234)",
               "Record(2, null, null, null, null)");
     }
+  }
+
+  @Test
+  void aLargeOptimizeRunsOnSparkAndKeepsDeletesAndLineage() throws Exception {
+    server.sql("CREATE TABLE big " + COLUMNS + " TBLPROPERTIES ('format-version' = '3')");
+    server.sql("COPY INTO big FROM '@landing/good' (ENGINE 'local')");
+    Engine engine =
+        new Engine(new BaseTable(new LockFreeOperations(server.thrift(), "default", "big"), "big"));
+    engine.tasks().forEach(task -> engine.deletePositions(task.file(), 0, 5));
+    engine.deleteKey(engine.row(300L, null, null, LocalDate.of(2024, 1, 15)));
+    int before = engine.rows().hashCode();
+
+    server.sql("OPTIMIZE TABLE big");
+
+    assertThat(engine.tasks())
+        .hasSize(3)
+        .allMatch(
+            task -> task.file().location().contains("skep-task-") && task.deletes().isEmpty());
+    assertThat(engine.rows().hashCode()).isEqualTo(before);
   }
 
   @Test

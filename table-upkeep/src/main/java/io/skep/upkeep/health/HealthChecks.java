@@ -49,17 +49,12 @@ public final class HealthChecks {
   private final TableJobs jobs;
 
   public HealthChecks(
-      Settings settings,
-      Postgres postgres,
-      Warehouse warehouse,
-      Tables tables,
-      Loads loads,
-      TableJobs jobs) {
+      Settings settings, Postgres postgres, Warehouse warehouse, Tables tables, TableJobs jobs) {
     this.settings = settings;
     this.postgres = postgres;
     this.warehouse = warehouse;
     this.tables = tables;
-    this.loads = loads;
+    this.loads = jobs.loads();
     this.jobs = jobs;
   }
 

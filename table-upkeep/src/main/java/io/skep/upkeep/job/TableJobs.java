@@ -64,6 +64,10 @@ public final class TableJobs {
         AUTOMATIC, Math.min(1, concurrency), (attempt, resources) -> run(attempt, resources, true));
   }
 
+  public Loads loads() {
+    return loads;
+  }
+
   public TableJob parse(String sql) {
     return parser.apply(sql);
   }

@@ -17,6 +17,7 @@ import io.skep.faults.work.EventLog;
 import io.skep.faults.work.Loads;
 import io.skep.faults.work.Session;
 import io.skep.faults.work.Transactions;
+import io.skep.faults.work.Upkeep;
 import io.skep.faults.work.Workload;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -124,6 +125,7 @@ final class Run {
         List.of(
             new Commits(unguarded),
             new Definitions(),
+            new Upkeep(),
             new Loads(),
             new Transactions(),
             new Drops());

@@ -72,8 +72,9 @@ public final class Commits implements Workload {
   @Override
   public List<Client> setUp(Session session) throws TException {
     for (String table : Set.copyOf(tables)) {
+      // Upkeep would delete the old metadata files, by which the chain of commits is checked.
       String sql =
-          "CREATE TABLE %s.%s (file STRING, line INT) TBLPROPERTIES ('skep.pointer.guard' = '%s')"
+          "CREATE TABLE %s.%s (file STRING, line INT) TBLPROPERTIES ('skep.pointer.guard' = '%s', 'skep.upkeep' = 'false')"
               .formatted(DATABASE, table, !(unguarded && table.startsWith(UNGUARDED)));
       session.mustChange("create table", Change.adding(Set.of(Fact.table(table))), c -> c.sql(sql));
     }

@@ -21,48 +21,15 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.UpdateRequirements;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.metrics.MetricsReporter;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
-import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 
 /** Appends over REST, with real manifests, since a purge goes by them. For one thread. */
 final class IcebergRows implements Rows {
   static final String APPEND = "append over REST";
 
   private static final MetricsReporter SILENT = report -> {};
-
-  /** Keeps a commit, for the client to send. */
-  private static final class Staging extends StaticTableOperations {
-    private TableMetadata metadata;
-
-    Staging(TableMetadata base, LakeFiles io) {
-      super(base, io, null);
-      metadata = base;
-    }
-
-    @Override
-    public TableMetadata current() {
-      return metadata;
-    }
-
-    @Override
-    public TableMetadata refresh() {
-      return metadata;
-    }
-
-    @Override
-    public void commit(TableMetadata base, TableMetadata next) {
-      metadata = next;
-    }
-
-    @Override
-    public String metadataFileLocation(String name) {
-      return metadata.location() + "/metadata/" + name;
-    }
-  }
 
   private final Map<Long, Set<String>> acknowledged = new HashMap<>();
 
@@ -73,7 +40,7 @@ final class IcebergRows implements Rows {
     try {
       TableMetadata base = TableMetadataParser.read(io, Commits.pointer(table));
       String file = base.location() + "/data/" + row;
-      Staging staging = new Staging(base, io);
+      StagedCommit staging = new StagedCommit(base, io);
       new BaseTable(staging, table.getTableName(), SILENT)
           .newFastAppend()
           .appendFile(
@@ -86,11 +53,7 @@ final class IcebergRows implements Rows {
           .commit();
       session.lake().write(file, row.getBytes(UTF_8));
       io.save();
-      body =
-          UpdateTableRequestParser.toJson(
-              new UpdateTableRequest(
-                  UpdateRequirements.forUpdateTable(base, staging.current().changes()),
-                  staging.current().changes()));
+      body = staging.request();
     } catch (NotFoundException e) {
       // If the table is still there, the next scan reports the file.
       return;

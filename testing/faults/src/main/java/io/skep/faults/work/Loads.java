@@ -17,21 +17,22 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.thrift.TException;
 
 /** COPY INTO, of a few new files at a time. Each row says which file and line it came from. */
 public final class Loads implements Workload {
   private static final String VERB = "load";
+  private static final List<String> TABLES =
+      Stream.concat(Commits.LOADED.stream(), Stream.of(Upkeep.TABLE)).toList();
   private static final int CLIENTS = 4;
   private static final int ROWS = 25;
 
@@ -58,7 +59,7 @@ public final class Loads implements Workload {
   @Override
   public void inspect(Session session, Aftermath after) throws TException, IOException {
     offered.forEach(file -> after.rows().put(file, noRows()));
-    for (String name : Commits.LOADED) {
+    for (String name : TABLES) {
       String pointer = Commits.pointer(Commits.read(session, name));
       LakeFiles io = new LakeFiles(session.lake());
       try {
@@ -73,7 +74,7 @@ public final class Loads implements Workload {
 
   /** A client in doubt may run the statement again, which must then skip what it has loaded. */
   private void load(Session session) throws IOException {
-    String table = session.any(Commits.LOADED);
+    String table = session.any(TABLES);
     Set<Fact> batch = new HashSet<>();
     for (int i = session.random().nextInt(3); i >= 0; i--) {
       String file = files.incrementAndGet() + ".csv";
@@ -101,21 +102,13 @@ public final class Loads implements Workload {
     for (Snapshot snapshot : table.snapshots()) {
       snapshot.allManifests(table.io()).forEach(file -> table.io().newInputFile(file.path()));
     }
-    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
-      for (FileScanTask task : tasks) {
-        try (CloseableIterable<Record> rows =
-            Parquet.read(table.io().newInputFile(task.file().location()))
-                .project(table.schema())
-                .createReaderFunc(type -> GenericParquetReaders.buildReader(table.schema(), type))
-                .build()) {
-          for (Record row : rows) {
-            Fact file = Fact.in(table.name(), Fact.Kind.LOAD, row.get(0, String.class));
-            after.facts().add(file);
-            List<Integer> counts = after.rows().computeIfAbsent(file, stray -> noRows());
-            int line = row.get(1, Integer.class);
-            counts.set(line, counts.get(line) + 1);
-          }
-        }
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(table).build()) {
+      for (Record row : rows) {
+        Fact file = Fact.in(table.name(), Fact.Kind.LOAD, row.get(0, String.class));
+        after.facts().add(file);
+        List<Integer> counts = after.rows().computeIfAbsent(file, stray -> noRows());
+        int line = row.get(1, Integer.class);
+        counts.set(line, counts.get(line) + 1);
       }
     }
   }
