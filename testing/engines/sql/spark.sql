@@ -38,11 +38,13 @@ SELECT * FROM recent;
 DROP VIEW recent;
 DROP TABLE mirror;
 --+ ${name}.db/yields/site=north/yr=2024
--- The files stay, since an undrop of mirror would need them. A new table must not take them for its rows.
+-- The files are set aside for an undrop of either table. A new table must not take them for its rows.
 DROP TABLE yields;
---+ ${name}.db/yields/site=north/yr=2024
+--- ${name}.db/yields/site=north/yr=2024
 CREATE TABLE yields (x INT) STORED AS PARQUET;
---! LOCATION_ALREADY_EXISTS
+SELECT count(*) FROM yields;
+--= 0
+DROP TABLE yields;
 
 -- Iceberg.
 CREATE TABLE iceberg.${name}.queens (id INT, born DATE) USING iceberg PARTITIONED BY (years(born));
@@ -61,4 +63,4 @@ SHOW TABLES;
 --=
 USE default;
 DROP DATABASE ${name};
---+ ${name}.db/yields/site=north/yr=2024
+--- ${name}.db/yields

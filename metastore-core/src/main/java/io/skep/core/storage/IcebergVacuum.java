@@ -73,16 +73,29 @@ public final class IcebergVacuum {
    * that the table reaches can be read.
    *
    * @param metadata without the expired snapshots
+   * @param anywhere whether to delete files outside the table's own directories too
    */
   public Freed deleteExpired(
-      TableMetadata metadata, List<String> manifestLists, List<String> statistics, boolean dryRun) {
+      TableMetadata metadata,
+      List<String> manifestLists,
+      List<String> statistics,
+      boolean anywhere,
+      boolean dryRun) {
     try (Reservation memory = IcebergFiles.scope()) {
       Predicate<Location> reached =
           UnusedFiles.setOf(
               sink -> files.forEachOfSnapshots(metadata, false, checking(sink)),
               UnusedFiles::hash,
               memory);
-      Predicate<Location> inherited = unused.inherited(table, memory);
+      List<String> own = new ArrayList<>(TableDirectories.icebergPaths(metadata.properties()));
+      own.add(metadata.location());
+      Predicate<Location> foreign =
+          unused
+              .inherited(table, memory)
+              .or(
+                  file ->
+                      !anywhere
+                          && own.stream().noneMatch(it -> Locations.isWithin(file.toString(), it)));
       awaitScans();
 
       Set<String> seen = new HashSet<>();
@@ -101,7 +114,7 @@ public final class IcebergVacuum {
       }
 
       // A file goes before the one that lists it, so a second run finds whatever is left.
-      Deletion deletion = new Deletion(reached, inherited, dryRun, memory);
+      Deletion deletion = new Deletion(reached, foreign, dryRun, memory);
       for (ManifestFile manifest : manifests) {
         files.forEachListed(metadata, manifest, true, deletion::add);
       }
@@ -228,7 +241,7 @@ public final class IcebergVacuum {
   /** Gathers files into batches, and deletes each one once. */
   private final class Deletion {
     private final Predicate<Location> reached;
-    private final Predicate<Location> inherited;
+    private final Predicate<Location> foreign;
     private final boolean dryRun;
     private final Reservation memory;
     private final Set<Long> handled = new HashSet<>();
@@ -237,11 +250,11 @@ public final class IcebergVacuum {
 
     Deletion(
         Predicate<Location> reached,
-        Predicate<Location> inherited,
+        Predicate<Location> foreign,
         boolean dryRun,
         Reservation memory) {
       this.reached = reached;
-      this.inherited = inherited;
+      this.foreign = foreign;
       this.dryRun = dryRun;
       this.memory = memory;
     }
@@ -269,7 +282,7 @@ public final class IcebergVacuum {
     }
 
     private void flush() {
-      List<Location> free = unusedAmong(batch.stream().filter(inherited.negate()).toList(), memory);
+      List<Location> free = unusedAmong(batch.stream().filter(foreign.negate()).toList(), memory);
       if (!dryRun) {
         unused.delete(free);
       }

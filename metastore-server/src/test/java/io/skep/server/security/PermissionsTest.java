@@ -193,6 +193,31 @@ class PermissionsTest extends SecuredTest {
   }
 
   @Test
+  void upkeepNeedsAlterAndItsJobsAreHiddenFromStrangers() {
+    owner.run("CREATE TABLE sales.tidy (id INT)", "GRANT INSERT ON sales.tidy TO loader");
+    User loader = user("loader");
+    List<String> statements =
+        List.of(
+            "OPTIMIZE TABLE sales.tidy",
+            "VACUUM TABLE sales.tidy EXPIRE SNAPSHOTS",
+            "VACUUM TABLE sales.tidy REMOVE ORPHAN FILES DRY RUN");
+    statements.forEach(
+        it -> assertThat(loader.denial(it)).endsWith("ALTER on the table hive.sales.tidy"));
+
+    owner.run("GRANT ALTER ON sales.tidy TO loader");
+    statements.forEach(loader::run);
+
+    List<String> jobs = loader.rows("SELECT job_id FROM table_jobs");
+    assertThat(jobs).hasSize(3);
+    assertThat(loader.rows("SELECT table_name FROM table_health")).containsExactly("tidy");
+    assertThat(stranger.rows("SELECT 1 FROM table_jobs UNION SELECT 2 FROM table_health"))
+        .isEmpty();
+    for (String verb : List.of("SHOW", "WAIT FOR", "CANCEL")) {
+      assertThat(stranger.denial(verb + " JOB '" + jobs.get(0) + "'")).contains("stranger needs");
+    }
+  }
+
+  @Test
   void lockBelongsToItsLogin() throws Exception {
     createOrders();
     LockComponent component = new LockComponent(LockType.EXCLUSIVE, LockLevel.TABLE, "sales");

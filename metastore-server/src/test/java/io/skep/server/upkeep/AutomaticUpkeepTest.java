@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.skep.server.TestServer;
 import io.skep.server.iceberg.RestClients;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -70,6 +73,24 @@ class AutomaticUpkeepTest extends UpkeepTest {
     assertThat(engine.table().snapshots()).hasSize(8);
     assertThat(engine.table().properties())
         .containsEntry("write.metadata.delete-after-commit.enabled", "true");
+  }
+
+  @Test
+  void filesThatWereAddedFromElsewhereAreNeverDeleted() throws Exception {
+    Engine engine = create("(id BIGINT)");
+    DataFile own = engine.append(1);
+    Path outside = Files.copy(Engine.path(own.location()), directory.resolve(db + ".parquet"));
+    DataFile added =
+        DataFiles.builder(engine.table().spec()).copy(own).withPath("file:" + outside).build();
+    engine.table().newAppend().appendFile(added).commit();
+    engine.table().newDelete().deleteFile(own).deleteFile(added).commit();
+
+    sql(
+        "ALTER TABLE $.t SET TBLPROPERTIES ('skep.upkeep' = 'true', 'skep.upkeep.undo.window' = '0', 'history.expire.max-snapshot-age-ms' = '1')");
+
+    awaitHealth("snapshots, last_upkeep_state", "1|SUCCEEDED");
+    assertThat(engine.stored("data")).isEmpty();
+    assertThat(outside).exists();
   }
 
   @Test

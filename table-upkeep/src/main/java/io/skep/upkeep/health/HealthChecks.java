@@ -36,7 +36,9 @@ public final class HealthChecks {
   private static final Logger LOG = LoggerFactory.getLogger(HealthChecks.class);
   private static final int BATCH = 500;
 
-  /** A table rests for so many times as long as a look at it took, however often it changes. */
+  private static final Duration CHEAP = Duration.ofSeconds(2);
+
+  /** For each second more that a look takes, its table rests so many, however often it changes. */
   private static final int REST_RATIO = 50;
 
   private static final Duration AFTER_OUTAGE = Duration.ofMinutes(5);
@@ -82,7 +84,8 @@ public final class HealthChecks {
 
   private void check(Lease lease, HealthStore.Due due, StoredTable table) {
     long started = System.nanoTime();
-    Supplier<Duration> rest = () -> Duration.ofNanos((System.nanoTime() - started) * REST_RATIO);
+    Supplier<Duration> rest =
+        () -> Duration.ofNanos(System.nanoTime() - started).minus(CHEAP).multipliedBy(REST_RATIO);
     Reservation memory = Reservation.current().part("The list of the table's files");
     try (memory) {
       TargetTable target = loads.targets().openToRead(IcebergTables.requireTable(table));

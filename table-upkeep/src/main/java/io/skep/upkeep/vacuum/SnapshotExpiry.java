@@ -165,7 +165,8 @@ public record SnapshotExpiry(
       JobContext context, Vacuums.Version version, TableMetadata without, ExpiredFiles files) {
     return vacuums
         .files(context, version)
-        .deleteExpired(without, files.manifestLists(), files.statistics(), dryRun);
+        .deleteExpired(
+            without, files.manifestLists(), files.statistics(), !context.automatic(), dryRun);
   }
 
   private JobReport report(long snapshots, IcebergVacuum.Freed freed) {
