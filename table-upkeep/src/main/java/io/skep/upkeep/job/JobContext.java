@@ -1,5 +1,7 @@
 package io.skep.upkeep.job;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.HasTableOperations;
 import io.skep.copy.commit.SnapshotCommit;
 import io.skep.copy.history.Checkpoints;
 import io.skep.copy.history.TargetTable;
@@ -98,6 +100,7 @@ public record JobContext(
       Consumer<Table> operations, Collection<String> dataFiles, CommitHook extra) {
     SnapshotCommit.yieldToEngine(target, attempt);
     Set<String> written = ConcurrentHashMap.newKeySet();
+    AtomicBoolean changed = new AtomicBoolean();
     FileIO io =
         new WarehouseFileIo(
             target.files(),
@@ -113,12 +116,18 @@ public record JobContext(
               check();
               written.clear();
               operations.accept(table);
+              // Iceberg gives metadata that has changes no file location.
+              changed.set(((HasTableOperations) table).operations().current().metadataFileLocation() == null);
             });
     CommitHook hook =
         next -> {
           Consumer<Transaction> more = extra.prepare(next);
           List<String> published = new ArrayList<>(dataFiles);
           published.addAll(written);
+          if (changed.get()) {
+            target.announce().accept(List.of(next.get(0).pointer()));
+            published.add(next.get(0).pointer());
+          }
           return transaction -> {
             keep(transaction, published);
             more.accept(transaction);
