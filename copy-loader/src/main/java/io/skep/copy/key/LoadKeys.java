@@ -14,7 +14,6 @@ import io.skep.core.catalog.table.StoredTable;
 import io.skep.iceberg.TableChange;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -36,7 +35,7 @@ public final class LoadKeys implements KeyRecheck {
   private final KeyedTables tables;
   private final KeyAudit audit;
   private final List<Key> keys;
-  private final Map<Key, Compared> compared = new IdentityHashMap<>();
+  private final IdentityHashMap<Key, Compared> compared = new IdentityHashMap<>();
 
   private LoadKeys(KeyedTables tables, List<Key> keys, Resources resources, Progress progress) {
     this.tables = tables;

@@ -40,7 +40,11 @@ public record StoredRows(TableMetadata metadata, FileIO io) {
       return new LiveFile(
           task.file().location(),
           task.deletes().stream()
-              .map(file -> file.location() + "@" + file.contentOffset())
+              .map(
+                  file ->
+                      file.contentOffset() == null
+                          ? file.location()
+                          : file.location() + "@" + file.contentOffset())
               .collect(toSet()));
     }
 

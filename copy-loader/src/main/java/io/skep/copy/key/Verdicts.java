@@ -68,7 +68,7 @@ final class Verdicts {
   /** A row's first fault is the one that is reported. */
   void reject(int row, int key, Reason reason) {
     if (!isRejected(row)) {
-      faults.set(row, 1 + key * REASONS.size() + reason.ordinal());
+      faults.set(row, 1 + key * REASONS.size() + REASONS.indexOf(reason));
     }
   }
 

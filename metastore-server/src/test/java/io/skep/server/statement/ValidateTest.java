@@ -62,14 +62,17 @@ class ValidateTest extends LakeTest {
     load("id\n1\n2");
     sql(copy("child", "id\n1"));
     alter("ADD COLUMNS (note STRING)", "RENAME COLUMN id TO n", "SET TBLPROPERTIES ('a' = 'b')");
+    load("n\n3");
+    sql("OPTIMIZE TABLE $.t");
+    sql("VACUUM TABLE $.t EXPIRE SNAPSHOTS OLDER_THAN '2999-01-01 00:00:00' RETAIN_LAST 1");
+    assertThat(dataFiles()).hasSize(1);
+    assertThat(rows("SHOW SNAPSHOTS $.t")).hasSize(1);
     Table table = iceberg();
-    table.rewriteManifests().clusterBy(file -> 1).commit();
-    table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).cleanExpiredFiles(false).commit();
     table.newAppend().appendFile(dataFiles().get(0)).toBranch("side").commit();
     assertThat(validated()).containsExactly("fk", "pk");
 
     long before = table.currentSnapshot().snapshotId();
-    deletePositions(dataFiles().get(0), 1);
+    deleteEqual("n", 2);
     assertThat(validated()).containsExactly("pk");
     assertThat(thriftFlags()).containsExactly(true, false);
 
@@ -96,8 +99,15 @@ class ValidateTest extends LakeTest {
     server.thrift().alter_table(db, "t", table);
     assertThat(validated()).containsExactly("fk", "pk");
 
+    long before = server.thrift().get_current_notificationEventId().getEventId();
     commitOverThrift(pointer());
     assertThat(validated()).isEmpty();
+    // The commit was not to the child, so only an event of its own can tell of its flag.
+    while (rows("SELECT 1 FROM events WHERE table_schema = '$' AND table_name = 'child' AND event_id > "
+            + before)
+        .isEmpty()) {
+      Thread.sleep(50);
+    }
   }
 
   @Test

@@ -9,6 +9,7 @@ import io.skep.copy.key.StoredRows;
 import io.skep.copy.key.StoredRows.LiveFile;
 import io.skep.copy.rule.RowRules;
 import io.skep.core.catalog.constraint.RowConstraint;
+import io.skep.core.memory.Reservation;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
 import io.skep.upkeep.job.JobContext;
@@ -63,23 +64,32 @@ final class TableScanner {
     }
     Map<Long, Set<LiveFile>> live = new HashMap<>(Map.of(tables.ownId(), LiveFile.of(all)));
     for (Finding finding : ofKeys) {
-      Key key = requireNonNull(finding.key);
-      StoredRows target = tables.rows(key.targetId());
-      if (key.isForeign()) {
-        boolean lostRows =
-            !live.computeIfAbsent(key.targetId(), id -> LiveFile.of(target.files()))
-                .containsAll(seenIn(key.targetId()));
-        audit.check(key, lostRows ? all : fresh, target::files, finding.violations);
-      } else {
-        Set<LiveFile> own = LiveFile.of(fresh);
-        audit.check(
-            key,
-            fresh,
-            filter -> StoredRows.without(target.files(filter), own),
-            finding.violations);
+      Reservation ofPlans = Reservation.current().part();
+      try (ofPlans) {
+        checkKey(finding, all, fresh, live);
       }
     }
     seen = live;
+  }
+
+  /** A parent that has lost rows may have orphaned any row, and not just the new ones. */
+  private void checkKey(
+      Finding finding,
+      List<FileScanTask> all,
+      List<FileScanTask> fresh,
+      Map<Long, Set<LiveFile>> live) {
+    Key key = requireNonNull(finding.key);
+    StoredRows target = tables.rows(key.targetId());
+    if (key.isForeign()) {
+      boolean lostRows =
+          !live.computeIfAbsent(key.targetId(), id -> LiveFile.of(target.files()))
+              .containsAll(seenIn(key.targetId()));
+      audit.check(key, lostRows ? all : fresh, target::files, finding.violations);
+    } else {
+      Set<LiveFile> own = LiveFile.of(fresh);
+      audit.check(
+          key, fresh, filter -> StoredRows.without(target.files(filter), own), finding.violations);
+    }
   }
 
   private Set<LiveFile> seenIn(long tableId) {

@@ -95,9 +95,10 @@ public record RowChange(boolean adds, boolean removes, boolean checked) {
   }
 
   private static boolean keepsNames(@Nullable MappedField before, @Nullable MappedField after) {
-    return before == null || after == null
-        ? Objects.equals(before, after)
-        : after.names().containsAll(before.names());
+    if (before == null || after == null) {
+      return Objects.equals(before, after);
+    }
+    return after.names().containsAll(before.names());
   }
 
   private static RowChange of(Snapshot snapshot) {

@@ -39,22 +39,20 @@ public final class ValidationStore {
                     .bindLongArray(tableIds)));
   }
 
-  /** No row can break a DEFAULT. It costs the commit no round trip. */
+  /**
+   * No row can break a DEFAULT. It costs the commit no round trip, and each kind of change has a
+   * statement of its own, so that PostgreSQL keeps one plan for it.
+   */
   static void clear(Transaction transaction, long tableId, RowChange change) {
     flip(
         transaction,
         new SqlFragment(
             """
-            validated AND ((table_id = ? AND ? AND kind <> 'DEFAULT' AND NOT (enabled AND ?))
-                           OR (referenced_table_id = ? AND ?))
-            """,
-            query ->
-                query
-                    .bind(tableId)
-                    .bind(change.adds())
-                    .bind(change.checked())
-                    .bind(tableId)
-                    .bind(change.removes())));
+            validated AND ((table_id = ? AND %s AND kind <> 'DEFAULT' AND NOT (enabled AND %s))
+                           OR (referenced_table_id = ? AND %s))
+            """
+                .formatted(change.adds(), change.checked(), change.removes()),
+            query -> query.bind(tableId).bind(tableId)));
   }
 
   /** Some of the tables whose flags have changed without an event so far. */
