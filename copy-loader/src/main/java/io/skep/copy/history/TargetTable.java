@@ -96,7 +96,12 @@ public record TargetTable(
 
   /** The enabled foreign keys that point at this table. */
   public List<Constraints.Child> children() {
-    return constraints.children(caller.toBeChecked(), id);
+    return postgres.snapshot(this::children);
+  }
+
+  /** The same, read inside the transaction that has locked the table. */
+  public List<Constraints.Child> children(Transaction transaction) {
+    return constraints.children(transaction, caller.toBeChecked(), id);
   }
 
   /** A constraint of this table or of a related one, with the column names of that version. */

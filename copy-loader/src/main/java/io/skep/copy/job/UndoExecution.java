@@ -22,7 +22,6 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.FileScanTask;
@@ -35,7 +34,7 @@ import org.apache.iceberg.io.CloseableIterable;
  * the snapshots before it expire.
  */
 record UndoExecution(
-    TargetTable target, LoadAttempt attempt, UndoneLoad load, Optional<ReferencedRows> referenced)
+    TargetTable target, LoadAttempt attempt, UndoneLoad load, ReferencedRows referenced)
     implements SnapshotCommit.Change {
 
   static void run(TargetTable target, LoadAttempt attempt, UUID id, Resources resources) {
@@ -53,7 +52,7 @@ record UndoExecution(
                     target,
                     attempt,
                     load,
-                    ReferencedRows.of(target, resources, attempt.progress())));
+                    new ReferencedRows(target, current.stored(), resources, attempt.progress())));
         return;
       } catch (OvertakenException e) {
         // The table has changed, so bring the history up to date and try again.
@@ -100,16 +99,17 @@ record UndoExecution(
 
   @Override
   public List<TableChange> heldTables() {
-    return referenced.map(ReferencedRows::holdChildren).orElse(List.of());
+    return referenced.holdChildren();
   }
 
   @Override
   public void check(TableMetadata base, TableMetadata next) {
-    referenced.ifPresent(rows -> rows.check(base, next));
+    referenced.check(base, next);
   }
 
   @Override
   public void finish(Transaction transaction, long snapshotId) {
+    referenced.requireSameChildren(transaction);
     String note =
         "Took out the %s of load %s. Its %s can be loaded again."
             .formatted(

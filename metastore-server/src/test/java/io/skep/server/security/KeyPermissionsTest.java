@@ -1,6 +1,7 @@
 package io.skep.server.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -36,5 +37,13 @@ class KeyPermissionsTest extends SecuredTest {
     assertThat(stranger.rows(COPY).get(0)).startsWith("1|0|");
     assertThat(stranger.rows("VALIDATE TABLE sales.child"))
         .containsExactly("link|FOREIGN KEY|true|0|null");
+
+    admin.run(
+        "REVOKE SELECT, INSERT, ALTER ON sales.child FROM stranger",
+        "GRANT DELETE ON sales.zzhidden TO stranger");
+    String load = admin.rows("SELECT load_id FROM loads WHERE table_name = 'zzhidden'").get(0);
+    assertThatThrownBy(() -> stranger.run("UNDO LOAD '" + load + "'"))
+        .hasMessageContaining("an enabled foreign key of another table")
+        .hasMessageNotContaining("child");
   }
 }

@@ -132,19 +132,17 @@ public record Constraints(
   }
 
   /** The enabled foreign keys that point at the table. */
-  public List<Child> children(Caller caller, long tableId) {
+  public List<Child> children(Transaction transaction, Caller caller, long tableId) {
     SqlFragment inbound =
         SqlFragment.equal("k.referenced_table_id", tableId).and(SqlFragment.of("k.enabled"));
-    return postgres.snapshot(
-        transaction ->
-            Constraint.group(ConstraintStore.select(transaction, inbound)).stream()
-                .map(
-                    key ->
-                        new Child(
-                            tables.require(transaction, key.table(), RowLock.NONE),
-                            key.name(),
-                            access.allows(transaction, caller, Permission.SEE, key.table())))
-                .toList());
+    return Constraint.group(ConstraintStore.select(transaction, inbound)).stream()
+        .map(
+            key ->
+                new Child(
+                    tables.require(transaction, key.table(), RowLock.NONE),
+                    key.name(),
+                    access.allows(transaction, caller, Permission.SEE, key.table())))
+        .toList();
   }
 
   private SQLAllTableConstraints bound(
