@@ -85,10 +85,14 @@ record LocalStorage(Caller caller, boolean trashEnabled) implements Storage {
     if (Files.isDirectory(path(directory))) {
       try (DirectoryStream<Path> children = Files.newDirectoryStream(path(directory))) {
         for (Path child : children) {
-          entries.add(
-              entry(
-                  directory.child(child.getFileName().toString()),
-                  Files.readAttributes(child, BasicFileAttributes.class, NOFOLLOW_LINKS)));
+          try {
+            entries.add(
+                entry(
+                    directory.child(child.getFileName().toString()),
+                    Files.readAttributes(child, BasicFileAttributes.class, NOFOLLOW_LINKS)));
+          } catch (NoSuchFileException e) {
+            // It was deleted or renamed since the directory was read.
+          }
         }
       }
     }
