@@ -10,7 +10,7 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import org.apache.spark.sql.SparkSession;
 
-/** Spark's INSERT, in local mode. PeerProcess describes the conversation. */
+/** Spark's INSERT, or any statement, in local mode. PeerProcess describes the conversation. */
 public final class SparkPeer {
   private SparkPeer() {}
 
@@ -19,7 +19,11 @@ public final class SparkPeer {
     System.setOut(System.err);
     // Spark leaves threads that would keep the process alive.
     try {
-      serve(start(arguments[0], arguments[1]), replies);
+      SparkSession.Builder spark = configure(arguments[0], arguments[1]);
+      if (arguments[2].equals("spark-procedures")) {
+        addProcedures(spark, arguments[0], arguments[1]);
+      }
+      serve(spark.getOrCreate(), replies);
       System.exit(0);
     } catch (Exception | Error e) {
       e.printStackTrace();
@@ -27,7 +31,7 @@ public final class SparkPeer {
     }
   }
 
-  private static SparkSession start(String thriftUri, String threads) {
+  private static SparkSession.Builder configure(String thriftUri, String threads) {
     return SparkSession.builder()
         .master("local[" + threads + "]")
         .config("spark.sql.catalog.iceberg", "org.apache.iceberg.spark.SparkCatalog")
@@ -37,8 +41,23 @@ public final class SparkPeer {
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.ui.enabled", false)
         // The default counts each file as 4 MB, and so makes a task and a data file of every 32.
-        .config("spark.sql.files.openCostInBytes", 0)
-        .getOrCreate();
+        .config("spark.sql.files.openCostInBytes", 0);
+  }
+
+  /** Iceberg's migrate works only on Spark's own catalog. */
+  private static void addProcedures(SparkSession.Builder spark, String thriftUri, String threads) {
+    spark
+        .enableHiveSupport()
+        .config("spark.hadoop.hive.metastore.uris", thriftUri)
+        .config("spark.sql.catalog.spark_catalog", "org.apache.iceberg.spark.SparkSessionCatalog")
+        .config("spark.sql.catalog.spark_catalog.type", "hive")
+        .config("spark.sql.catalog.iceberg.cache-enabled", false)
+        .config(
+            "spark.sql.extensions",
+            "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
+        // The defaults, which are made for a cluster, start 200 and 10,000 tasks.
+        .config("spark.sql.shuffle.partitions", threads)
+        .config("spark.sql.sources.parallelPartitionDiscovery.parallelism", threads);
   }
 
   private static void serve(SparkSession spark, PrintStream replies) throws IOException {
@@ -47,6 +66,10 @@ public final class SparkPeer {
     replies.println("Spark " + spark.version());
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
       JsonNode request = json.readTree(line);
+      if (request.has("sql")) {
+        replies.println(spark.sql(request.get("sql").asText()).collectAsList());
+        continue;
+      }
       String table = "iceberg." + request.get("table").asText();
       spark
           .read()

@@ -13,6 +13,7 @@ import io.skep.benchmark.thrift.FootprintBenchmark;
 import io.skep.benchmark.thrift.PermissionsBenchmark;
 import io.skep.benchmark.thrift.ScaleBenchmark;
 import io.skep.benchmark.thrift.ThriftBenchmark;
+import io.skep.benchmark.upkeep.UpkeepBenchmark;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,7 +35,8 @@ import picocli.CommandLine.ScopeType;
       CopyIntoBenchmark.class,
       CopyMemoryBenchmark.class,
       CopyDataCommand.class,
-      ReadersBenchmark.class
+      ReadersBenchmark.class,
+      UpkeepBenchmark.class
     })
 public final class Main {
   @Option(

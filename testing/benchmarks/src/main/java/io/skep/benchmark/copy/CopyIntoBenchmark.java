@@ -1,6 +1,7 @@
 package io.skep.benchmark.copy;
 
 import io.skep.benchmark.copy.Input.Kind;
+import io.skep.benchmark.harness.PeerProcess;
 import io.skep.benchmark.harness.Report;
 import io.skep.benchmark.harness.Testbed;
 import io.skep.benchmark.harness.Timed;
@@ -83,7 +84,9 @@ public final class CopyIntoBenchmark implements Callable<Integer> {
         loaders.add(duckDb);
       } else if (peer != Peer.NONE) {
         Report.progress("Starting " + peer + "...");
-        loaders.add(new PeerProcess(peer.toString(), testbed, warehouse, options.threads));
+        PeerProcess process =
+            new PeerProcess(peer.toString(), testbed, warehouse.server().thrift(), options.threads);
+        loaders.add(new PeerLoader(process, warehouse));
       }
     }
     return loaders;
