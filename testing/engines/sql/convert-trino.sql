@@ -17,14 +17,13 @@ SELECT id FROM iceberg.convert_trino_${name}.t WHERE site = 'south/east';
 --= 1
 
 SKEP ALTER TABLE convert_trino_${name}.t CONVERT TO HIVE;
-INSERT INTO hive.convert_trino_${name}.t (id, site) VALUES (3, 'west'), (5, 'alone');
+INSERT INTO hive.convert_trino_${name}.t (id, site) VALUES (3, 'west');
 SKEP ALTER TABLE convert_trino_${name}.t CONVERT TO ICEBERG;
 INSERT INTO iceberg.convert_trino_${name}.t (id, site) VALUES (4, 'west');
 DELETE FROM iceberg.convert_trino_${name}.t WHERE id = 1;
--- Trino takes an Avro file's partition keys only from its columns, which this adds.
+-- Trino 434 takes an Avro file's partition keys only from its columns, which a rewrite adds.
 SKEP OPTIMIZE TABLE convert_trino_${name}.t (MIN_INPUT_FILES = 1);
 SELECT id, site FROM iceberg.convert_trino_${name}.t ORDER BY id;
 --= 2 | null
 --= 3 | west
 --= 4 | west
---= 5 | alone

@@ -234,7 +234,7 @@ class ConvertedRowsTest extends HiveTables {
     void write(Path file) throws IOException;
   }
 
-  static Stream<Arguments> badFiles() {
+  static Stream<Arguments> badParquet() {
     Map<String, String> spark2 = Map.of("org.apache.spark.version", "2.4.8");
     return Stream.of(
         bad(PARQUET, "n int", "stored as INT64", it -> parquet(it, "optional int64 n;", row(1L))),
@@ -292,7 +292,11 @@ class ConvertedRowsTest extends HiveTables {
             PARQUET,
             "n int",
             "Delta Lake",
-            it -> Files.createDirectory(it.resolveSibling("_delta_log"))),
+            it -> Files.createDirectory(it.resolveSibling("_delta_log"))));
+  }
+
+  static Stream<Arguments> badOrcAndAvro() {
+    return Stream.of(
         bad(ORC, "n bigint", "stored as smallint", it -> orc(it, "n:smallint", row(1))),
         bad(ORC, "n string", "stored as char(3)", it -> orc(it, "n:char(3)", row("a"))),
         bad(ORC, "n int", "_col0", it -> orc(it, "_col0:int", row(1))),
@@ -336,7 +340,7 @@ class ConvertedRowsTest extends HiveTables {
   }
 
   @ParameterizedTest(name = "{0} {1}: {2}")
-  @MethodSource("badFiles")
+  @MethodSource({"badParquet", "badOrcAndAvro"})
   void refusesAFile(FileFormat format, String column, String reason, Content content)
       throws Exception {
     create(format, column, "");

@@ -39,7 +39,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
 /** Writes files as Hive's engines do: with the formats' own libraries, and without field ids. */
-final class DataFiles {
+public final class DataFiles {
   private static final Configuration HADOOP = new Configuration();
 
   private DataFiles() {}
@@ -55,7 +55,7 @@ final class DataFiles {
         (int) parsed.getLong(JulianFields.JULIAN_DAY), parsed.toLocalTime().toNanoOfDay());
   }
 
-  static Path parquet(Path file, String fields, List<?>... rows) throws IOException {
+  public static Path parquet(Path file, String fields, List<?>... rows) throws IOException {
     return parquet(file, fields, builder -> {}, rows);
   }
 

@@ -18,10 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.hive.metastore.api.AddCheckConstraintRequest;
 import org.apache.hadoop.hive.metastore.api.FireEventRequest;
 import org.apache.hadoop.hive.metastore.api.FireEventRequestData;
 import org.apache.hadoop.hive.metastore.api.InsertEventRequestData;
 import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.SQLCheckConstraint;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
 import org.junit.jupiter.api.Test;
@@ -81,8 +83,12 @@ class SwitchTest extends HiveTables {
   void aWrittenTableCannotGoBackAndItsConstraintsHold() throws Exception {
     create(PARQUET, "n int", "");
     parquet(home.resolve("f"), INT, row(1));
-    sql("ALTER TABLE $.t ADD CONSTRAINT positive CHECK (n > 0)");
+    SQLCheckConstraint claimed =
+        new SQLCheckConstraint("hive", db, "t", "n", "n > 0", "positive", true, true, false);
+    client.add_check_constraint(new AddCheckConstraintRequest(List.of(claimed)));
     sql(CONVERT);
+    assertThat(rows("SELECT validate FROM table_constraints WHERE table_schema = '$'"))
+        .containsExactly("NO");
     server.land(db + "/bad.csv", "n\n-1\n");
     server.land(db + "/good.csv", "n\n2\n");
 
@@ -206,6 +212,7 @@ class SwitchTest extends HiveTables {
                     sample, Files.createDirectory(home.resolve("p=" + added.get())).resolve("f"));
                 addPartition(writer, PARQUET, null, "" + added.get());
                 added.incrementAndGet();
+                Thread.sleep(5);
               }
             });
     new Thread(writing).start();

@@ -72,8 +72,7 @@ record ConversionReport(HiveState state, Listing listing, ColumnMapping mapping)
     if (state.stored().isPartitioned()
         && listing.files().stream().anyMatch(it -> it.directory().format() == FileFormat.AVRO)) {
       notes.add(
-          "Trino's Iceberg connector may read the partition keys of Avro files as NULL. If you use"
-              + " it, have OPTIMIZE rewrite them first.");
+          "Trino releases from before October 2025 read the partition keys of its Avro files as NULL.");
     }
     long partitions = state.stored().isPartitioned() ? state.directories().size() : 0;
     return JobReport.ofRow(String.join(" ", notes), COLUMNS, partitions, files, bytes, rows);

@@ -7,6 +7,7 @@ import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.BooleanUtils;
 import org.apache.commons.lang3.Validate;
@@ -72,7 +73,7 @@ final class PartitionValues {
 
   private static long timestamp(Types.TimestampType type, String text) {
     LocalDateTime time = LocalDateTime.parse(text.replace(' ', 'T'));
-    Validate.isTrue(!type.shouldAdjustToUTC() && time.getNano() % FileSummary.NANOS_PER_MICRO == 0);
+    Validate.isTrue(!type.shouldAdjustToUTC() && time.equals(time.truncatedTo(ChronoUnit.MICROS)));
     return DateTimeUtil.microsFromTimestamp(time);
   }
 

@@ -66,12 +66,13 @@ public record RowChange(boolean adds, boolean removes, boolean checked) {
 
   /**
    * Clears the flags, in the transaction of an alter that holds the table's exclusive lock. Skep
-   * does not see the writes to other kinds of table, so their flags stay as clients sent them.
+   * does not see the writes to other kinds of table, so their flags stay as clients sent them,
+   * until the table becomes an Iceberg table.
    */
   public void follow(Transaction transaction, StoredTable before, Table after) {
     String from = DeclaredSchemas.pointer(before.definition());
     String to = DeclaredSchemas.pointer(after);
-    if (from != null && !from.equals(to) && (adds || removes)) {
+    if (!Objects.equals(from, to) && (adds || removes)) {
       ValidationStore.clear(transaction, before.id(), this);
     }
   }
