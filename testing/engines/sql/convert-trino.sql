@@ -22,7 +22,7 @@ SKEP ALTER TABLE convert_trino_${name}.t CONVERT TO ICEBERG;
 INSERT INTO iceberg.convert_trino_${name}.t (id, site) VALUES (4, 'west');
 DELETE FROM iceberg.convert_trino_${name}.t WHERE id = 1;
 -- Trino 434 takes an Avro file's partition keys only from its columns, which a rewrite adds.
-SKEP OPTIMIZE TABLE convert_trino_${name}.t (MIN_INPUT_FILES = 1);
+SKEP OPTIMIZE TABLE convert_trino_${name}.t REWRITE ALL;
 SELECT id, site FROM iceberg.convert_trino_${name}.t ORDER BY id;
 --= 2 | null
 --= 3 | west

@@ -41,6 +41,7 @@ SELECT l.id::text AS load_id,
        e.file_name,
        nullif(e.line, 0) AS line_number,
        e.column_name, e.value, e.reason
-FROM skep.load_errors e
-JOIN skep.loads l ON l.id = e.load_id
+FROM skep.loads l
+-- With OFFSET 0, a planner that expects one load still reads only each load's own errors.
+CROSS JOIN LATERAL (SELECT * FROM skep.load_errors WHERE load_id = l.id OFFSET 0) e
 LEFT JOIN skep.named_tables t ON t.id = l.table_id;

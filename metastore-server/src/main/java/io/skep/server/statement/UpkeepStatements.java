@@ -49,6 +49,7 @@ final class UpkeepStatements {
     return new OptimizeOptions(
         statement.manifests == null,
         statement.data == null,
+        statement.all != null,
         statement.expression(),
         bytes(options.get(TARGET)),
         bytes(options.get(MIN)),

@@ -268,6 +268,7 @@ class OptimizeTest extends UpkeepTest {
     assertThat(row(OPTIMIZE + " FOR PARTITIONS ts >= '2026-01-02' AND NOT (ts IS NULL)"))
         .startsWith("2|0|1|");
     assertThat(engine.tasks()).hasSize(3);
+    assertThat(row(OPTIMIZE + " REWRITE ALL")).startsWith("3|0|2|");
     assertThat(refusal(OPTIMIZE + " WHERE id = 1")).contains("not partitioned by id");
     assertThat(refusal(OPTIMIZE + " WHERE ts > now()")).contains("can only compare");
     assertThat(refusal(OPTIMIZE + " WHERE ts > 'soon'")).contains("does not suit ts");

@@ -119,7 +119,7 @@ job
 
 optimize
   : 'OPTIMIZE' 'TABLE'? name
-    ('REWRITE' (manifests='MANIFESTS' | data='DATA' ('USING' 'BIN_PACK')?))?
+    ('REWRITE' (manifests='MANIFESTS' | all='ALL' | data='DATA' ('USING' 'BIN_PACK')?))?
     (('FOR' 'PARTITIONS' | 'WHERE') expression)?
     ('(' jobOption (',' jobOption)* ')')? dryRun?
   ;

@@ -72,7 +72,7 @@ record ConversionReport(HiveState state, Listing listing, ColumnMapping mapping)
     if (state.stored().isPartitioned()
         && listing.files().stream().anyMatch(it -> it.directory().format() == FileFormat.AVRO)) {
       notes.add(
-          "Trino releases from before October 2025 read the partition keys of its Avro files as NULL.");
+          "Trino releases from before October 2025 read the partition keys of its Avro files as NULL. For those, run OPTIMIZE TABLE with REWRITE ALL.");
     }
     long partitions = state.stored().isPartitioned() ? state.directories().size() : 0;
     return JobReport.ofRow(String.join(" ", notes), COLUMNS, partitions, files, bytes, rows);

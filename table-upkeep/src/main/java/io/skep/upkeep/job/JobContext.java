@@ -1,7 +1,5 @@
 package io.skep.upkeep.job;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.iceberg.HasTableOperations;
 import io.skep.copy.commit.SnapshotCommit;
 import io.skep.copy.history.Checkpoints;
 import io.skep.copy.history.TargetTable;
@@ -24,7 +22,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -117,7 +117,9 @@ public record JobContext(
               written.clear();
               operations.accept(table);
               // Iceberg gives metadata that has changes no file location.
-              changed.set(((HasTableOperations) table).operations().current().metadataFileLocation() == null);
+              changed.set(
+                  ((HasTableOperations) table).operations().current().metadataFileLocation()
+                      == null);
             });
     CommitHook hook =
         next -> {

@@ -34,6 +34,7 @@ public record FileRules(
     long minBytes,
     long maxBytes,
     int minInputFiles,
+    boolean everyFile,
     boolean automatic,
     Predicate<DataFile> eligible) {
   /** Automatic upkeep applies a file's deletes once they may cover this share of its rows. */
@@ -75,7 +76,19 @@ public record FileRules(
   /** The same rules for a later version of the table. */
   FileRules on(TableMetadata later) {
     return new FileRules(
-        later, targetBytes, minBytes, maxBytes, minInputFiles, automatic, eligible);
+        later, targetBytes, minBytes, maxBytes, minInputFiles, everyFile, automatic, eligible);
+  }
+
+  FileRules except(Set<String> locations) {
+    return new FileRules(
+        table,
+        targetBytes,
+        minBytes,
+        maxBytes,
+        minInputFiles,
+        everyFile,
+        automatic,
+        eligible.and(file -> !locations.contains(file.location())));
   }
 
   boolean isSmall(DataFile file) {
@@ -93,7 +106,8 @@ public record FileRules(
               > DELETED_SHARE * task.file().recordCount();
     }
     DataFile file = task.file();
-    return !task.deletes().isEmpty()
+    return everyFile
+        || !task.deletes().isEmpty()
         || file.fileSizeInBytes() > maxBytes
         || file.specId() != table.defaultSpecId()
         || (table.sortOrder().isSorted()
@@ -129,6 +143,7 @@ public record FileRules(
         requireNonNullElse(
             options.minInputFiles(),
             automatic ? SizeBasedFileRewritePlanner.MIN_INPUT_FILES_DEFAULT : 2);
-    return new FileRules(table, target, min, max, minInputFiles, automatic, eligible);
+    return new FileRules(
+        table, target, min, max, minInputFiles, options.everyFile(), automatic, eligible);
   }
 }

@@ -14,7 +14,9 @@ import io.skep.core.model.Settings;
 import io.skep.iceberg.IcebergTables;
 import io.skep.upkeep.job.JobContext;
 import io.skep.upkeep.job.TableJob;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
@@ -74,18 +76,18 @@ public record Optimize(Settings settings, IcebergTables tables, OptimizeOptions 
             options.manifests() ? ManifestMerge.run(context, leastManifests()) : 0);
     long yielded = 0;
     int lostPasses = 0;
+    // No pass takes the files of an earlier one, so the passes come to an end.
+    Set<String> written = new HashSet<>();
     for (boolean more = options.data(); more; ) {
       Reservation memory = Reservation.current().part("The list of the table's files");
       try (memory) {
-        FileSurvey survey = survey(context);
+        FileSurvey survey = survey(context, written);
         List<List<FileScanTask>> all = FileGroups.of(survey, context.resources().threads());
         List<List<FileScanTask>> groups = firstPass(all);
         expect(context, all);
-        OptimizeTally pass =
-            survey.table().currentSnapshot() == null
-                ? OptimizeTally.NONE
-                : new RewriteCommit(context, survey.table())
-                    .run(survey, rewrite(context, survey, groups));
+        List<Rewritten> rewritten = rewrite(context, survey, groups);
+        OptimizeTally pass = new RewriteCommit(context, survey.table()).run(survey, rewritten);
+        rewritten.forEach(group -> group.outputs().forEach(file -> written.add(file.location())));
         done = done.plus(pass);
         yielded = groups.stream().mapToLong(List::size).sum() - pass.dataFiles();
         // Automatic upkeep does not compete with a writer: it comes back later.
@@ -102,14 +104,14 @@ public record Optimize(Settings settings, IcebergTables tables, OptimizeOptions 
     return options.data() ? ManifestMerge.MANY : 2;
   }
 
-  private FileSurvey survey(JobContext context) {
+  private FileSurvey survey(JobContext context, Set<String> except) {
     TableMetadata table = context.current().table();
     FileIO io = context.target().io();
     FileRules rules =
         context.automatic()
             ? FileRules.automatic(table, io, requireNonNull(context.policy()).undoableSince())
             : FileRules.of(table, options);
-    return FileSurvey.of(rules, io, context::check);
+    return FileSurvey.of(rules.except(except), io, context::check);
   }
 
   private OptimizeTally estimate(JobContext context) {
@@ -121,7 +123,7 @@ public record Optimize(Settings settings, IcebergTables tables, OptimizeOptions 
     if (!options.data()) {
       return tally;
     }
-    FileSurvey survey = survey(context);
+    FileSurvey survey = survey(context, Set.of());
     List<List<FileScanTask>> groups = FileGroups.of(survey, context.resources().threads());
     List<FileScanTask> inputs = groups.stream().flatMap(List::stream).toList();
     long outputs = groups.stream().mapToLong(it -> FileGroups.filesOut(it, survey.rules())).sum();

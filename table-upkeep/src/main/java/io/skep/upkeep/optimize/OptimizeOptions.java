@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record OptimizeOptions(
     boolean data,
     boolean manifests,
+    boolean everyFile,
     @Nullable ExpressionContext partitions,
     @Nullable Long targetBytes,
     @Nullable Long minBytes,
@@ -18,5 +19,5 @@ public record OptimizeOptions(
     @Nullable Integer minInputFiles,
     boolean dryRun) {
   public static final OptimizeOptions DEFAULTS =
-      new OptimizeOptions(true, true, null, null, null, null, null, false);
+      new OptimizeOptions(true, true, false, null, null, null, null, null, false);
 }
