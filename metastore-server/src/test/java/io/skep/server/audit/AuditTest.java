@@ -174,7 +174,23 @@ class AuditTest {
     assertThat(StatementParser.class.getClasses())
         .as("the kinds of statement; add a new one above")
         .filteredOn(kind -> kind.getSuperclass() == StatementParser.StatementContext.class)
-        .hasSize(24);
+        .hasSize(34);
+  }
+
+  /** TableStatementAccessTest has the lines of the statements that alter a table. */
+  @Test
+  void aTableJobHasALineAndSoHasItsAttempt() {
+    server = new TestServer(directory);
+    server.sql("CREATE TABLE t (id INT)");
+    audit.take();
+
+    assertThat(lines("OPTIMIZE TABLE t"))
+        .containsExactlyInAnyOrder(
+            "optimize|hive.default.t|job|ok", "job|hive.default.t|job|operation=OPTIMIZE|ok");
+    String job = server.rows("SELECT job_id FROM table_jobs").get(0);
+    assertThat(lines("CANCEL JOB '" + job + "'")).containsExactly("cancel_job|job|state=succeeded|ok");
+    Stream.of("VACUUM TABLE t EXPIRE SNAPSHOTS DRY RUN", "SHOW JOB '" + job + "'", "SHOW SNAPSHOTS t")
+        .forEach(read -> assertThat(lines(read)).as(read).isEmpty());
   }
 
   @Test
@@ -233,14 +249,14 @@ class AuditTest {
   private List<String> lines(String statement) {
     TestServer.send(server.statement(statement).header("X-Actor-Username", "maya"));
     List<String> lines = audit.take();
-    assertThat(lines).allMatch(it -> it.endsWith(MAYA + "sql") || it.endsWith("maya|via=load"));
+    assertThat(lines).allMatch(it -> it.endsWith(MAYA + "sql") || it.matches(".*maya\\|via=(load|job)"));
     return lines.stream().map(AuditTest::brief).toList();
   }
 
   private static String brief(String line) {
     return line.replaceFirst("\\|user=.*", "")
         .replaceAll("\\b(action|object|outcome)=", "")
-        .replaceFirst("load=[0-9a-f-]{36}", "load")
+        .replaceFirst("(load|job)=[0-9a-f-]{36}", "$1")
         .replaceFirst(", .*, ", ", ..., ");
   }
 }

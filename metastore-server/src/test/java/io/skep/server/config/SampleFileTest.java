@@ -1,5 +1,6 @@
 package io.skep.server.config;
 
+import io.skep.upkeep.job.UpkeepSettings;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,6 +42,7 @@ class SampleFileTest {
           Map.entry(StorageSettings.EXTERNAL_WAREHOUSE, "s3a://bucket/external"),
           Map.entry(PartitionSettings.PARTITION_VALUE_PATTERN, "[A-Za-z0-9_.-]*"),
           Map.entry(PartitionSettings.INHERITED_TABLE_PROPERTIES, "owner_team,retention"),
+          Map.entry(UpkeepSettings.OPTIMIZE_SPARK_FROM_MEGABYTES, "20000"),
           Map.entry(SecuritySettings.ADMIN_USERS, "hive,trino"),
           Map.entry(TlsSettings.KEYSTORE, "/etc/skep/keystore.p12"),
           Map.entry(TlsSettings.KEYSTORE_TYPE, "PKCS12"),

@@ -145,7 +145,8 @@ class GuardedPropertiesTest extends SecuredTest {
         .containsEntry(POINTER, commit.getParameters().get(POINTER))
         .containsEntry("note", "1")
         .containsEntry(PROTECTED, "true")
-        .doesNotContainKeys("auto.purge", "write.metadata.previous-versions-max");
+        .containsEntry("write.metadata.previous-versions-max", "25")
+        .doesNotContainKey("auto.purge");
     server.land("a.csv", "id\n1\n");
     admin.run("GRANT USAGE ON SOURCE landing TO writer");
     assertThat(writer.rows("COPY INTO sales.orders FROM '@landing/a.csv'").get(0)).startsWith("1|");
