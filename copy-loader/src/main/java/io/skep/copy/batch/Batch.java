@@ -87,11 +87,13 @@ public final class Batch {
     return size++;
   }
 
-  /** Copies a row of another batch, whose first columns are of this one's types. */
-  public void addRow(Batch source, int row) {
-    addRow(source.lines[row]);
+  /** Copies some rows of another batch, whose first columns are of this one's types. */
+  public void addRows(Batch source, int[] rows, int count) {
+    for (int i = 0; i < count; i++) {
+      addRow(source.lines[rows[i]]);
+    }
     for (int i = 0; i < columns.size(); i++) {
-      columns.get(i).addFrom(source.columns.get(i), row);
+      columns.get(i).addFrom(source.columns.get(i), rows, count);
     }
   }
 

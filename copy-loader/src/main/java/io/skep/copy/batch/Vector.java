@@ -194,6 +194,22 @@ public final class Vector {
     }
   }
 
+  /** Adds some values of another vector of the same type. */
+  public void addFrom(Vector source, int[] rows, int count) {
+    if (source.hasNulls() || layout == Layout.STRUCT || layout == Layout.REPEATED) {
+      for (int i = 0; i < count; i++) {
+        addFrom(source, rows[i]);
+      }
+    } else if (layout == Layout.BYTES) {
+      addBytes(source, rows, count);
+    } else {
+      int first = addLongs(count);
+      for (int i = 0; i < count; i++) {
+        longs[first + i] = source.longs[rows[i]];
+      }
+    }
+  }
+
   /** Keeps the first rows. Also removes the parts of a nested value that was never ended. */
   public void truncate(int rows) {
     for (int row = rows; nullCount > 0 && row < size; row++) {

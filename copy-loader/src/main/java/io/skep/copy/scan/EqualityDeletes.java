@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiPredicate;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
@@ -35,6 +34,11 @@ import org.apache.iceberg.util.StructLikeWrapper;
  */
 final class EqualityDeletes {
   private static final int HEAP_PER_KEY = 130;
+
+  /** Whether a row has a deleted key. */
+  interface RowTest {
+    boolean test(Batch batch, int row);
+  }
 
   /** The delete files that have the same columns and the same partition. */
   private record Scope(int specId, StructLikeWrapper partition, SortedSet<Integer> fieldIds) {}
@@ -76,8 +80,8 @@ final class EqualityDeletes {
   }
 
   /** Tests the rows of the task's file, read with {@link #withKeys}. For one thread. */
-  BiPredicate<Batch, Integer> test(FileScanTask task, Schema schema) {
-    BiPredicate<Batch, Integer> deleted = (batch, row) -> false;
+  RowTest test(FileScanTask task, Schema schema) {
+    RowTest deleted = (batch, row) -> false;
     Map<Scope, List<DeleteFile>> byScope = of(task).collect(groupingBy(this::scopeOf));
     for (Map.Entry<Scope, List<DeleteFile>> entry : byScope.entrySet()) {
       Set<Integer> ids = entry.getKey().fieldIds();
@@ -87,11 +91,12 @@ final class EqualityDeletes {
       entry.getValue().forEach(file -> read(file, TypeUtil.select(schema, ids), ids, keys));
       long written = task.file().dataSequenceNumber();
       KeyEncoder encoder = new KeyEncoder(schema, ids);
+      RowTest others = deleted;
       deleted =
-          deleted.or(
-              (batch, row) ->
-                  keys.sequenceNumbers().getOrDefault(encoder.encode(batch, row), written)
-                      > written);
+          (batch, row) ->
+              others.test(batch, row)
+                  || keys.sequenceNumbers().getOrDefault(encoder.encode(batch, row), written)
+                      > written;
     }
     return deleted;
   }

@@ -4,7 +4,6 @@ import io.skep.copy.batch.Batch;
 import io.skep.copy.commit.SnapshotCommit;
 import io.skep.core.memory.Reservation;
 import java.util.Map;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
@@ -61,18 +60,21 @@ public final class TableRows implements AutoCloseable {
     }
     Schema needed = equalityDeletes.withKeys(projection, task);
     PositionDeleteIndex positions = positionDeletes.of(task);
-    BiPredicate<Batch, Integer> hasDeletedKey = equalityDeletes.test(task, needed);
+    EqualityDeletes.RowTest hasDeletedKey = equalityDeletes.test(task, needed);
     Batch live = Batch.of(projection);
+    int[] kept = new int[live.capacity()];
     return files.read(
         task.file(),
         needed,
         constants,
         batch -> {
+          int count = 0;
           for (int row = 0; row < batch.size(); row++) {
             if (!positions.isDeleted(batch.line(row) - 1) && !hasDeletedKey.test(batch, row)) {
-              live.addRow(batch, row);
+              kept[count++] = row;
             }
           }
+          live.addRows(batch, kept, count);
           boolean more = live.size() == 0 || sink.test(live);
           live.clear();
           return more;

@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.iceberg.FieldMetrics;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -18,7 +16,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotat
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/** One leaf column of one file. It holds a row group's pages, compressed, until the group ends. */
+/** One leaf column. It holds a row group's pages, compressed, until the group ends. */
 final class ColumnWriter {
   private record CompressedPage(
       int entries,
@@ -32,30 +30,29 @@ final class ColumnWriter {
   private final PrimitiveType type;
   private final WriteSettings settings;
   private final Codec codec;
-  private final FloatBounds floats;
   private final List<CompressedPage> pages = new ArrayList<>();
   private SmallInts repetition = new SmallInts();
   private SmallInts definition = new SmallInts();
+  private FloatBounds floats;
   private ValueEncoder values;
   private Statistics<?> statistics;
   private boolean outgrewDictionary;
   private int pageEntries;
   private long pageRows;
   private long chunkBytes;
-  private long fileEntries;
+  private long chunkEntries;
 
   /** The least and greatest values are kept whole: each page's, and then each row group's. */
   private long pageBounds;
 
   private long longestPageBounds;
-  private long groupBounds;
 
   ColumnWriter(ColumnDescriptor column, WriteSettings settings, Codec codec) {
     this.column = column;
     this.type = column.getPrimitiveType();
     this.settings = settings;
     this.codec = codec;
-    this.floats = new FloatBounds(type.getPrimitiveTypeName() == PrimitiveTypeName.FLOAT);
+    this.floats = newFloatBounds();
     this.values = newEncoder();
     this.statistics = Statistics.createStats(type);
   }
@@ -94,12 +91,7 @@ final class ColumnWriter {
     return chunkBytes + pageBounds + values.weight() + repetition.weight() + definition.weight();
   }
 
-  /** What its finished row groups keep in memory until the file ends. */
-  long footerWeight() {
-    return groupBounds;
-  }
-
-  void endChunk(ParquetFileWriter file) throws IOException {
+  ChunkSummary endChunk(ParquetFileWriter file) throws IOException {
     if (pageEntries > 0) {
       endPage();
     }
@@ -124,22 +116,17 @@ final class ColumnWriter {
           page.encoding());
     }
     file.endColumn();
+    ChunkSummary summary = new ChunkSummary(type, chunkEntries, floats, longestPageBounds);
     pages.clear();
     chunkBytes = 0;
-    groupBounds += longestPageBounds;
+    chunkEntries = 0;
+    floats = newFloatBounds();
     pageBounds = 0;
     longestPageBounds = 0;
     values = newEncoder();
     repetition = new SmallInts();
     definition = new SmallInts();
-  }
-
-  /** What Parquet's footer cannot tell Iceberg. */
-  Stream<FieldMetrics<?>> metrics() {
-    return switch (type.getPrimitiveTypeName()) {
-      case FLOAT, DOUBLE -> Stream.of(floats.toMetrics(type.getId().intValue(), fileEntries));
-      default -> Stream.empty();
-    };
+    return summary;
   }
 
   private void finishBatch(Vector vector, int[] rows, int count, int entries, int records) {
@@ -148,7 +135,7 @@ final class ColumnWriter {
     }
     statistics.incrementNumNulls(entries - count);
     pageEntries += entries;
-    fileEntries += entries;
+    chunkEntries += entries;
     pageRows += records;
     if (pageRows >= settings.pageRows()
         || (long) values.plain.size() + pageEntries >= settings.pageBytes()
@@ -189,6 +176,10 @@ final class ColumnWriter {
 
   private boolean isDictionaryFull() {
     return values.usesDictionary && values.entries.size() >= settings.dictionaryBytes();
+  }
+
+  private FloatBounds newFloatBounds() {
+    return new FloatBounds(type.getPrimitiveTypeName() == PrimitiveTypeName.FLOAT);
   }
 
   private ValueEncoder newEncoder() {

@@ -3,7 +3,7 @@ package io.skep.copy.write;
 import org.apache.iceberg.FieldMetrics;
 import org.apache.parquet.column.statistics.Statistics;
 
-/** A file's bounds for a float or double. Iceberg counts NaNs apart, where Parquet cannot. */
+/** A column's bounds for a float or double. Iceberg counts NaNs apart, where Parquet cannot. */
 final class FloatBounds {
   private final boolean single;
   private double least = Double.POSITIVE_INFINITY;
@@ -41,6 +41,15 @@ final class FloatBounds {
     if (missing > 0) {
       update(page, Double.NaN);
     }
+  }
+
+  FloatBounds plus(FloatBounds other) {
+    FloatBounds both = new FloatBounds(single);
+    both.least = Math.min(least, other.least);
+    both.greatest = Math.max(greatest, other.greatest);
+    both.numbers = numbers + other.numbers;
+    both.nans = nans + other.nans;
+    return both;
   }
 
   /** The value count includes the nulls. */

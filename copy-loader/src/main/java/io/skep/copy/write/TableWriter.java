@@ -13,11 +13,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +33,6 @@ public final class TableWriter implements Closeable {
   private static final int HEAP_PER_MEASURED_COLUMN = 300;
 
   private final WriteSettings settings;
-  private final LoadOutput output;
   private final Partitioner partitioner;
   private final long laneMemory;
   private final List<Lane> lanes;
@@ -41,13 +40,45 @@ public final class TableWriter implements Closeable {
   private final Reservation ofWritten = Reservation.current().part().detach();
   private @Nullable Iterator<Integer> waiting;
 
+  /** Each lane writes files of its own. */
   public TableWriter(
       WriteSettings settings, LoadOutput output, int threads, long memory, Path scratch) {
+    this(settings, output, threads, memory, scratch, false);
+  }
+
+  private TableWriter(
+      WriteSettings settings,
+      LoadOutput output,
+      int threads,
+      long memory,
+      Path scratch,
+      boolean share) {
     this.settings = settings;
-    this.output = output;
     this.partitioner = new Partitioner(settings.spec());
     this.laneMemory = memory / threads;
-    this.lanes = Stream.generate(() -> new Lane(scratch)).limit(threads).toList();
+    Supplier<OpenFiles> files = () -> new OpenFiles(settings, output, partitioner, this::keep);
+    OpenFiles shared = files.get();
+    this.lanes =
+        Stream.generate(() -> new Lane(scratch, share ? shared : files.get()))
+            .limit(threads)
+            .toList();
+  }
+
+  /** The lanes put their row groups into the same files. End it with {@link #finish}. */
+  public static TableWriter sharingFiles(
+      WriteSettings settings, LoadOutput output, int threads, long memory, Path scratch) {
+    return new TableWriter(settings, output, threads, memory, scratch, true);
+  }
+
+  /** Ends every lane's work on the calling thread. The check may throw. */
+  public void finish(Runnable check) throws IOException {
+    for (Lane lane : lanes) {
+      lane.endGroups();
+    }
+    for (Lane lane : lanes) {
+      lane.flush();
+    }
+    lane(0).writeWaiting(check);
   }
 
   public Lane lane(int thread) {
@@ -67,7 +98,7 @@ public final class TableWriter implements Closeable {
   public void close() {
     ofWritten.close();
     for (Lane lane : lanes) {
-      lane.open.values().forEach(IOUtils::closeQuietly);
+      lane.files.close();
       IOUtils.closeQuietly(lane.spill);
       lane.codec.close();
     }
@@ -97,11 +128,13 @@ public final class TableWriter implements Closeable {
   /** One thread's share. */
   public final class Lane {
     private final Codec codec = new Codec(settings);
-    private final Map<Integer, DataFileWriter> open = new HashMap<>();
+    private final Map<Integer, RowGroupWriter> groups = new HashMap<>();
+    private final OpenFiles files;
     private final Batch gathered = Batch.of(settings.schema());
     private final Spill spill;
 
-    private Lane(Path scratch) {
+    private Lane(Path scratch, OpenFiles files) {
+      this.files = files;
       this.spill = new Spill(scratch, laneMemory / 2);
     }
 
@@ -182,9 +215,7 @@ public final class TableWriter implements Closeable {
     private List<Vector> gather(List<Vector> columns, int[] rows) {
       gathered.clear();
       for (int i = 0; i < columns.size(); i++) {
-        for (int row : rows) {
-          gathered.column(i).addFrom(columns.get(i), row);
-        }
+        gathered.column(i).addFrom(columns.get(i), rows, rows.length);
       }
       return gathered.columns();
     }
@@ -194,25 +225,28 @@ public final class TableWriter implements Closeable {
       if (rows == 0) {
         return;
       }
-      DataFileWriter file = open.get(partition);
-      if (file == null) {
-        StructLike values = partitioner.partition(partition);
-        file =
-            new DataFileWriter(
-                output.newDataFile(settings.spec(), values), values, settings, codec, memory);
-        open.put(partition, file);
-      }
-      if (file.write(columns, rows)) {
-        keep(file.finish());
-        open.remove(partition);
+      long room = files.room(partition);
+      RowGroupWriter group =
+          groups.computeIfAbsent(partition, key -> new RowGroupWriter(settings, codec));
+      group.write(columns, rows);
+      // The memory bounds a row group, whatever the table asks for.
+      if (group.bytes() >= Math.min(room, settings.rowGroupBytes()) || group.weight() >= memory) {
+        files.append(partition, group);
       }
     }
 
-    private void finishFiles() throws IOException {
-      for (DataFileWriter file : open.values()) {
-        keep(file.finish());
+    private void endGroups() throws IOException {
+      for (Map.Entry<Integer, RowGroupWriter> group : groups.entrySet()) {
+        if (!group.getValue().isEmpty()) {
+          files.append(group.getKey(), group.getValue());
+        }
       }
-      open.clear();
+      groups.clear();
+    }
+
+    private void finishFiles() throws IOException {
+      endGroups();
+      files.finish();
     }
   }
 }

@@ -174,7 +174,7 @@ class AuditTest {
     assertThat(StatementParser.class.getClasses())
         .as("the kinds of statement; add a new one above")
         .filteredOn(kind -> kind.getSuperclass() == StatementParser.StatementContext.class)
-        .hasSize(34);
+        .hasSize(33);
   }
 
   /** TableStatementAccessTest has the lines of the statements that alter a table. */
@@ -188,8 +188,10 @@ class AuditTest {
         .containsExactlyInAnyOrder(
             "optimize|hive.default.t|job|ok", "job|hive.default.t|job|operation=OPTIMIZE|ok");
     String job = server.rows("SELECT job_id FROM table_jobs").get(0);
-    assertThat(lines("CANCEL JOB '" + job + "'")).containsExactly("cancel_job|job|state=succeeded|ok");
-    Stream.of("VACUUM TABLE t EXPIRE SNAPSHOTS DRY RUN", "SHOW JOB '" + job + "'", "SHOW SNAPSHOTS t")
+    assertThat(lines("CANCEL JOB '" + job + "'"))
+        .containsExactly("cancel_job|job|state=succeeded|ok");
+    Stream.of(
+            "VACUUM TABLE t EXPIRE SNAPSHOTS DRY RUN", "SHOW JOB '" + job + "'", "SHOW SNAPSHOTS t")
         .forEach(read -> assertThat(lines(read)).as(read).isEmpty());
   }
 
@@ -249,7 +251,8 @@ class AuditTest {
   private List<String> lines(String statement) {
     TestServer.send(server.statement(statement).header("X-Actor-Username", "maya"));
     List<String> lines = audit.take();
-    assertThat(lines).allMatch(it -> it.endsWith(MAYA + "sql") || it.matches(".*maya\\|via=(load|job)"));
+    assertThat(lines)
+        .allMatch(it -> it.endsWith(MAYA + "sql") || it.matches(".*maya\\|via=(load|job)"));
     return lines.stream().map(AuditTest::brief).toList();
   }
 

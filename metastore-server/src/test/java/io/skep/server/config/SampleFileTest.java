@@ -1,6 +1,5 @@
 package io.skep.server.config;
 
-import io.skep.upkeep.job.UpkeepSettings;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +14,7 @@ import io.skep.infoschema.query.QuerySettings;
 import io.skep.server.ports.ServerSettings;
 import io.skep.server.security.LoginSettings;
 import io.skep.server.security.TlsSettings;
+import io.skep.upkeep.job.UpkeepSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -33,7 +33,7 @@ final class FileGroups {
         ofOldSpecs.add(task);
       }
     }
-    // Threads can share a group's reading but not its writing, so they are better off with several.
+    // A thread that has a group to itself keeps its rows in order.
     long filesOut =
         table.sortOrder().isSorted()
             ? MOST_FILES_OUT

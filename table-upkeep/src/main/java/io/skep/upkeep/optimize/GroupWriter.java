@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.SortOrder;
@@ -27,24 +28,61 @@ final class GroupWriter implements Closeable {
   private final SortKeys keys;
   private final ExternalSort sort;
   private final ByteSink encoded = new ByteSink();
-  private long rows;
+  private final LongAdder rows = new LongAdder();
+  private final int lanes;
 
   GroupWriter(
-      SortOrder order, WriteSettings settings, LoadOutput output, long memory, Path scratch) {
+      SortOrder order,
+      WriteSettings settings,
+      LoadOutput output,
+      int lanes,
+      long memory,
+      Path scratch) {
     long each = order.isSorted() ? memory / 2 : memory;
+    this.lanes = order.isSorted() ? 1 : lanes;
     this.order = order;
     this.settings = settings;
-    this.writer = new TableWriter(settings, output, 1, each, scratch);
+    this.writer = TableWriter.sharingFiles(settings, output, this.lanes, each, scratch);
     this.keys = new SortKeys(order, settings.schema());
     this.sort = new ExternalSort(scratch, each);
   }
 
-  synchronized void write(Batch batch) throws IOException {
-    rows += batch.size();
-    if (order.isUnsorted()) {
-      writer.lane(0).write(batch);
-      return;
+  /** Threads that have the same lane take turns. */
+  void write(Batch batch, int thread) throws IOException {
+    rows.add(batch.size());
+    TableWriter.Lane lane = writer.lane(thread % lanes);
+    synchronized (lane) {
+      if (order.isSorted()) {
+        addToSort(batch);
+      } else {
+        lane.write(batch);
+      }
     }
+  }
+
+  /** Call it once every write has returned. The check may throw. */
+  List<DataFile> finish(Runnable check) throws IOException {
+    if (order.isSorted()) {
+      writeSorted(writer.lane(0), check);
+    }
+    writer.finish(check);
+    List<DataFile> files = writer.dataFiles();
+    if (files.stream().mapToLong(DataFile::recordCount).sum() != rows.sum()) {
+      throw new IllegalStateException(
+          "The new files do not hold the %d rows read".formatted(rows.sum()));
+    }
+    return files.stream()
+        .map(file -> DataFiles.builder(settings.spec()).copy(file).withSortOrder(order).build())
+        .toList();
+  }
+
+  @Override
+  public void close() throws IOException {
+    writer.close();
+    sort.close();
+  }
+
+  private void addToSort(Batch batch) throws IOException {
     for (int row = 0; row < batch.size(); row++) {
       encoded.clear();
       keys.write(batch, row, encoded);
@@ -56,29 +94,6 @@ final class GroupWriter implements Closeable {
       encoded.addLong(keyLength);
       sort.add(Arrays.copyOf(encoded.array(), encoded.size()));
     }
-  }
-
-  /** The check may throw. */
-  synchronized List<DataFile> finish(Runnable check) throws IOException {
-    TableWriter.Lane lane = writer.lane(0);
-    if (order.isSorted()) {
-      writeSorted(lane, check);
-    }
-    lane.flush();
-    lane.writeWaiting(check);
-    List<DataFile> files = writer.dataFiles();
-    if (files.stream().mapToLong(DataFile::recordCount).sum() != rows) {
-      throw new IllegalStateException("The new files do not hold the %d rows read".formatted(rows));
-    }
-    return files.stream()
-        .map(file -> DataFiles.builder(settings.spec()).copy(file).withSortOrder(order).build())
-        .toList();
-  }
-
-  @Override
-  public synchronized void close() throws IOException {
-    writer.close();
-    sort.close();
   }
 
   private void writeSorted(TableWriter.Lane lane, Runnable check) throws IOException {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies groups' live rows into new files. Each thread takes a group of its own, and once none is
- * left, helps to read another thread's.
+ * left, helps with another thread's.
  */
 final class Rewriter {
   /** What a thread needs to read a file, and to write even a small one. */
@@ -35,6 +35,9 @@ final class Rewriter {
 
   /** Rows in memory may take this many times their size in a file. */
   private static final int INFLATION = 20;
+
+  /** Each lane leaves a row group of its own, which should not be tiny. */
+  private static final long LEAST_LANE_BYTES = 8 << 20;
 
   private static final int FIRST_WITH_LINEAGE = 3;
 
@@ -68,16 +71,17 @@ final class Rewriter {
   }
 
   List<Rewritten> run(List<List<FileScanTask>> inputs) {
-    List<Group> groups = inputs.stream().map(Group::new).toList();
     int threads = Math.min(resources.threads(), inputs.stream().mapToInt(List::size).sum());
-    long largest = inputs.stream().mapToLong(FileGroups::bytes).max().orElse(0);
-    long memory =
-        Math.min(resources.memory() / Math.max(1, threads), HEAP_PER_THREAD + INFLATION * largest);
+    int atOnce = Math.min(threads, inputs.size());
+    long largest = inputs.stream().mapToLong(FileGroups::bytes).max().orElseThrow();
+    long memory = Math.min(resources.memory() / atOnce, HEAP_PER_THREAD + INFLATION * largest);
+    List<Group> groups =
+        inputs.stream().map(files -> new Group(files, threads / atOnce, memory)).toList();
     AtomicInteger unstarted = new AtomicInteger();
     ParallelTask task = new ParallelTask(threads, progress);
     try (Reservation buffers = Reservation.current().part("The rewrite");
         TableRows rows = new TableRows(table, io, schema)) {
-      buffers.grow(threads * (memory + HEAP_PER_THREAD));
+      buffers.grow(atOnce * memory + threads * HEAP_PER_THREAD);
       task.run(
           thread -> {
             Reservation own = resources.forMetadata();
@@ -85,10 +89,10 @@ final class Rewriter {
               for (int i = unstarted.getAndIncrement();
                   i < groups.size();
                   i = unstarted.getAndIncrement()) {
-                groups.get(i).work(rows, memory, task);
+                groups.get(i).work(rows, thread, task);
               }
               for (Group group : groups) {
-                group.work(rows, memory, task);
+                group.work(rows, thread, task);
               }
             }
           });
@@ -102,24 +106,29 @@ final class Rewriter {
 
   private final class Group {
     private final List<FileScanTask> inputs;
+    private final int lanes;
+    private final long memory;
     private final AtomicInteger taken = new AtomicInteger();
     private final AtomicInteger read = new AtomicInteger();
     private @Nullable GroupWriter writer;
     private List<DataFile> outputs = List.of();
 
-    Group(List<FileScanTask> inputs) {
+    Group(List<FileScanTask> inputs, int threads, long memory) {
       this.inputs = inputs;
+      this.lanes =
+          (int) Math.max(1, Math.min(threads, FileGroups.bytes(inputs) / LEAST_LANE_BYTES));
+      this.memory = memory;
     }
 
     /** Reads files until none is left. The thread that reads the last also ends the writing. */
-    void work(TableRows rows, long memory, ParallelTask task) throws IOException {
+    void work(TableRows rows, int thread, ParallelTask task) throws IOException {
       for (int i = taken.getAndIncrement(); i < inputs.size(); i = taken.getAndIncrement()) {
         task.check();
         DataFile file = inputs.get(i).file();
-        GroupWriter into = writer(memory);
-        rows.read(inputs.get(i), batch -> write(file, batch, into, task));
+        rows.read(inputs.get(i), batch -> write(file, batch, thread, task));
         progress.fileRead(file.fileSizeInBytes(), file.recordCount());
         if (read.incrementAndGet() == inputs.size()) {
+          GroupWriter into = writer();
           outputs = into.finish(task::check);
           into.close();
           writer = null;
@@ -127,14 +136,16 @@ final class Rewriter {
       }
     }
 
-    private synchronized GroupWriter writer(long memory) {
+    private synchronized GroupWriter writer() {
       if (writer == null) {
-        writer = new GroupWriter(table.sortOrder(), settings, output, memory, resources.scratch());
+        writer =
+            new GroupWriter(
+                table.sortOrder(), settings, output, lanes, memory, resources.scratch());
       }
       return writer;
     }
 
-    private boolean write(DataFile file, Batch batch, GroupWriter into, ParallelTask task) {
+    private boolean write(DataFile file, Batch batch, int thread, ParallelTask task) {
       task.check();
       required.apply(batch);
       if (batch.rejectedCount() > 0) {
@@ -143,7 +154,7 @@ final class Rewriter {
             "Row %d of %s has a NULL in %s, which the table requires",
             error.line(), file.location(), error.column());
       }
-      Uncheck.run(() -> into.write(batch));
+      Uncheck.run(() -> writer().write(batch, thread));
       return true;
     }
   }
