@@ -73,21 +73,47 @@ final class BytesEncoder extends ValueEncoder {
     hashes = new long[0];
   }
 
+  /** Parquet compares byte by byte, so it is shown only the least and the greatest of a batch. */
   private void addPlain(byte[] bytes, int[] ends, int[] rows, int count, Statistics<?> bounds) {
+    int least = -1;
+    int greatest = -1;
     for (int i = 0; i < count; i++) {
-      int to = ends[rows[i] + 1];
-      int from = fixedLength == 0 ? ends[rows[i]] : to - fixedLength;
+      int row = rows[i];
+      int from = start(ends, row);
+      int to = ends[row + 1];
       if (fixedLength == 0) {
         plain.addInt(to - from);
       }
       plain.add(bytes, from, to);
       long prefix = Long.reverseBytes(firstBytes(bytes, from, to)) ^ (signed ? 0 : Long.MIN_VALUE);
-      if (prefix <= leastPrefix || prefix >= greatestPrefix) {
-        leastPrefix = Math.min(leastPrefix, prefix);
-        greatestPrefix = Math.max(greatestPrefix, prefix);
-        bounds.updateStats(Binary.fromReusedByteArray(bytes, from, to - from));
+      if (prefix < leastPrefix
+          || (prefix == leastPrefix && (least < 0 || compare(bytes, ends, row, least) < 0))) {
+        leastPrefix = prefix;
+        least = row;
+      }
+      if (prefix > greatestPrefix
+          || (prefix == greatestPrefix
+              && (greatest < 0 || compare(bytes, ends, row, greatest) > 0))) {
+        greatestPrefix = prefix;
+        greatest = row;
       }
     }
+    for (int row : new int[] {least, greatest}) {
+      if (row >= 0) {
+        int from = start(ends, row);
+        bounds.updateStats(Binary.fromReusedByteArray(bytes, from, ends[row + 1] - from));
+      }
+    }
+  }
+
+  private int start(int[] ends, int row) {
+    return fixedLength == 0 ? ends[row] : ends[row + 1] - fixedLength;
+  }
+
+  /** For values with the same prefix, so that a sign makes no difference. */
+  private int compare(byte[] bytes, int[] ends, int one, int other) {
+    return Arrays.compareUnsigned(
+        bytes, start(ends, one), ends[one + 1], bytes, start(ends, other), ends[other + 1]);
   }
 
   private void addIds(byte[] bytes, int[] ends, int[] rows, int count, Statistics<?> bounds) {
