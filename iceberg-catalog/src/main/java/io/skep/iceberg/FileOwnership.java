@@ -63,6 +63,8 @@ public final class FileOwnership {
     if (!TableKinds.isView(table)) {
       TableKinds.makeExternal(table);
       table.getParameters().remove(PURGE_FLAG);
+      // It was the original that asked for upkeep.
+      table.getParameters().remove(TableKinds.UPKEEP_FLAG);
       table.putToParameters(TableKinds.REGISTERED_METADATA, pointer);
     }
   }

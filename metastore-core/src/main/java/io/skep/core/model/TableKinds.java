@@ -12,6 +12,10 @@ public final class TableKinds {
   private static final String EXTERNAL_FLAG = "EXTERNAL";
   public static final String PURGE_FLAG = "external.table.purge";
   public static final String PROTECTED_FLAG = "skep.drop.protected";
+
+  /** Turns automatic upkeep on or off, for an Iceberg table or for those of a database. */
+  public static final String UPKEEP_FLAG = "skep.upkeep";
+
   public static final String TRANSACTIONAL_FLAG = "transactional";
   public static final String TRANSACTIONAL_KIND = "transactional_properties";
 

@@ -6,9 +6,11 @@ import io.skep.server.TestServer;
 import io.skep.server.iceberg.RestClients;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -91,6 +93,28 @@ class AutomaticUpkeepTest extends UpkeepTest {
     awaitHealth("snapshots, last_upkeep_state", "1|SUCCEEDED");
     assertThat(engine.stored("data")).isEmpty();
     assertThat(outside).exists();
+  }
+
+  @Test
+  void neitherARegisteredCopyNorATableWhoseFileSaysNoIsTouched() throws Exception {
+    sql("CREATE TABLE $.t (id BIGINT)");
+    Engine engine = open("t");
+    try (RESTCatalog rest = RestClients.connect(server, "rest", Map.of())) {
+      String pointer =
+          ((HasTableOperations) engine.table()).operations().current().metadataFileLocation();
+      rest.registerTable(TableIdentifier.of(db, "copy"), pointer);
+    }
+    engine.table().updateProperties().set("skep.upkeep", "false").commit();
+    for (Engine writer : List.of(engine, open("copy"))) {
+      for (long id = 0; id < 6; id++) {
+        writer.append(id);
+      }
+    }
+
+    String health =
+        "SELECT data_files FROM table_health WHERE table_schema = '$' AND is_current = 'YES'";
+    soon(() -> assertThat(rows(health)).containsExactly("6", "6"));
+    assertThat(rows("SELECT 1 FROM table_jobs WHERE table_schema = '$'")).isEmpty();
   }
 
   @Test

@@ -91,7 +91,7 @@ public final class HealthChecks {
       TargetTable target = loads.targets().openToRead(IcebergTables.requireTable(table));
       MetadataVersion version = target.tables().current(target.caller(), table);
       TableMetadata metadata = version.table();
-      UpkeepPolicy policy = jobs.policyOf(table);
+      UpkeepPolicy policy = jobs.policyOf(table, metadata);
       FileRules rules =
           policy.enabled()
               ? FileRules.automatic(metadata, target.io(), policy.undoableSince())

@@ -24,10 +24,12 @@ import io.skep.core.postgres.Postgres;
 import io.skep.core.postgres.RowLock;
 import io.skep.core.postgres.Transaction;
 import io.skep.core.storage.Warehouse;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
+import org.apache.iceberg.TableMetadata;
 
 /** The entry point for long statements. {@link Loads} shows, awaits and cancels them. */
 public final class TableJobs {
@@ -98,9 +100,14 @@ public final class TableJobs {
     LoadStore.markAsJob(transaction, id, AUTOMATIC, parse(sql).operation());
   }
 
-  public UpkeepPolicy policyOf(StoredTable table) {
+  public UpkeepPolicy policyOf(StoredTable table, TableMetadata metadata) {
     Map<String, String> database = databases.get(table.key().database()).getParameters();
-    return UpkeepPolicy.of(settings, table.parameters(), database);
+    Map<String, String> own = new HashMap<>(table.parameters());
+    // Trino changes a property in the metadata file alone. Whichever says no is obeyed.
+    if (!metadata.propertyAsBoolean(UpkeepPolicy.ENABLED, true)) {
+      own.put(UpkeepPolicy.ENABLED, "false");
+    }
+    return UpkeepPolicy.of(settings, own, database);
   }
 
   private void run(LoadAttempt attempt, Resources resources, boolean automatic) {
@@ -114,15 +121,18 @@ public final class TableJobs {
     TargetTables targets = loads.targets();
     TargetTable target =
         targets.open(table, claim.caller(), files -> targets.uncommitted().announce(claim, files));
-    UpkeepPolicy policy = automatic ? policyOf(table) : null;
-    JobContext context = new JobContext(attempt, target, resources, policy);
-    if (policy != null && !policy.enabled()) {
-      context.succeed(JobReport.ofRow("Upkeep was turned off before the job began.", List.of()));
-      return;
-    }
     Reservation memory = resources.forMetadata();
     try (memory) {
-      parse(claim.statement()).run(context);
+      UpkeepPolicy policy =
+          automatic
+              ? policyOf(table, target.tables().current(target.caller(), table).table())
+              : null;
+      JobContext context = new JobContext(attempt, target, resources, policy);
+      if (policy != null && !policy.enabled()) {
+        context.succeed(JobReport.ofRow("Upkeep was turned off before the job began.", List.of()));
+      } else {
+        parse(claim.statement()).run(context);
+      }
     }
   }
 }

@@ -4,6 +4,7 @@ import io.skep.copy.write.WriteSettings;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Names;
 import io.skep.core.model.Settings;
+import io.skep.core.model.TableKinds;
 import io.skep.iceberg.FileOwnership;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,7 +23,7 @@ import org.apache.iceberg.TableProperties;
  * @param undoWindow how long a load's files and snapshot are left alone
  */
 public record UpkeepPolicy(boolean enabled, Duration undoWindow) {
-  public static final String ENABLED = "skep.upkeep";
+  public static final String ENABLED = TableKinds.UPKEEP_FLAG;
   public static final String UNDO_WINDOW = "skep.upkeep.undo.window";
 
   /** For a table that does not set Iceberg's property. */
