@@ -76,7 +76,9 @@ class ArchiveIT {
             jar ->
                 assertThat(list)
                     .containsPattern(
-                        "\n" + Pattern.quote(jar.replace(".jar", "")) + " .*\n(.+\n)?  Licence: "));
+                        "\n"
+                            + Pattern.quote(jar.replaceFirst("(-nohive)?\\.jar$", ""))
+                            + " .*\n(.+\n)?  Licence: "));
     try (Stream<Path> files = Files.walk(skep.home.resolve("licenses"))) {
       assertThat(files.map(Path::toString))
           .anyMatch(file -> file.matches(".*/hadoop-client-api-[^/]*/NOTICE.*"));
