@@ -33,11 +33,13 @@ final class FileGroups {
         ofOldSpecs.add(task);
       }
     }
-    // A thread that has a group to itself keeps its rows in order.
+    // A thread that has a group to itself keeps its rows in order. Automatic upkeep ignores the
+    // threads, so that the replica which runs it finds the work that another has queued it for.
+    int sharers = rules.automatic() ? 1 : threads;
     long filesOut =
         table.sortOrder().isSorted()
             ? MOST_FILES_OUT
-            : bytes(survey.candidates()) / threads / rules.targetBytes();
+            : bytes(survey.candidates()) / sharers / rules.targetBytes();
     long size = rules.targetBytes() * Math.max(1, Math.min(filesOut, MOST_FILES_OUT));
     return Stream.concat(partitions.values().stream(), Stream.of(ofOldSpecs))
         .map(files -> rules.automatic() ? withoutOutliers(files, rules) : files)
