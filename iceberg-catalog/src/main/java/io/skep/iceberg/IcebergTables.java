@@ -274,11 +274,7 @@ public final class IcebergTables {
    * @param name what to call it if it is gone
    */
   public StoredTable find(Transaction transaction, long id, TableKey name) {
-    return requireTable(
-        tables.byIds(transaction, List.of(id)).stream()
-            .findFirst()
-            .orElseThrow(
-                () -> Failure.NOT_FOUND.because("%s table not found: it was dropped", name)));
+    return requireTable(tables.requireById(transaction, id, name));
   }
 
   /** Refuses anything but an Iceberg table. */

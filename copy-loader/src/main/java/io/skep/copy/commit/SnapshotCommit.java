@@ -185,6 +185,13 @@ public final class SnapshotCommit {
     return rejecting;
   }
 
+  /** Has the update read and write its manifests on the {@link #callingThread}. */
+  public static void useCallingThread(SnapshotUpdate<?> update) {
+    ExecutorService here = callingThread();
+    update.scanManifestsWith(here);
+    update.writeManifestsWith(here, 1);
+  }
+
   private void stage(Table table, ManifestListHeader.Writer io, Change change) {
     TableOperations operations = ((HasTableOperations) table).operations();
     TableMetadata base = operations.current();
@@ -193,9 +200,7 @@ public final class SnapshotCommit {
       throw OvertakenException.byChange();
     }
     SnapshotUpdate<?> update = change.update(table, base);
-    ExecutorService here = callingThread();
-    update.scanManifestsWith(here);
-    update.writeManifestsWith(here, 1);
+    useCallingThread(update);
     update.set(LoadSnapshot.LOAD_ID, attempt.claim().load().toString());
     Optional.ofNullable(lineage.head())
         .flatMap(head -> target.read(it -> target.commits().snapshotOf(it, head)))

@@ -3,10 +3,10 @@ package io.skep.copy.key;
 import static java.util.stream.Collectors.joining;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.FieldPath;
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.rule.RowRules;
-import io.skep.copy.scan.FieldPath;
 import io.skep.core.catalog.constraint.RowConstraint;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;

@@ -1,13 +1,13 @@
 package io.skep.copy.key;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.FieldPath;
 import io.skep.copy.batch.RowError;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.key.KeyGroups.Group;
 import io.skep.copy.key.Verdicts.Reason;
 import io.skep.copy.pipeline.KeyCheck;
 import io.skep.copy.pipeline.StagedRows;
-import io.skep.copy.scan.FieldPath;
 import io.skep.copy.statement.OnError;
 import java.io.IOException;
 import java.util.List;

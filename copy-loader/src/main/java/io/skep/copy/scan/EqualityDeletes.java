@@ -3,6 +3,7 @@ package io.skep.copy.scan;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.FieldPath;
 import io.skep.copy.write.ByteSink;
 import io.skep.copy.write.RowCodec;
 import io.skep.core.model.Failure;

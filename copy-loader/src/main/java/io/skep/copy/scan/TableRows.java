@@ -9,6 +9,7 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
@@ -38,11 +39,14 @@ public final class TableRows implements AutoCloseable {
     this.equalityDeletes = new EqualityDeletes(files, table, this::reserve);
   }
 
+  /** That version as a table, to which nothing can be committed. */
+  public static Table readOnly(TableMetadata table, FileIO io) {
+    return new BaseTable(new StaticTableOperations(table, io), table.location(), report -> {});
+  }
+
   /** A scan of that version's current snapshot, which plans on the calling thread. */
   public static TableScan scan(TableMetadata table, FileIO io) {
-    return new BaseTable(new StaticTableOperations(table, io), table.location(), report -> {})
-        .newScan()
-        .planWith(SnapshotCommit.callingThread());
+    return readOnly(table, io).newScan().planWith(SnapshotCommit.callingThread());
   }
 
   /**

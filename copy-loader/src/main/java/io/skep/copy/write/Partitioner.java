@@ -1,6 +1,7 @@
 package io.skep.copy.write;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.FieldPath;
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import io.skep.core.model.Failure;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -25,12 +25,8 @@ final class Partitioner {
   /** Each costs at least one file, whose metrics stay in memory until the commit. */
   private static final int MAX_PARTITIONS = 20_000;
 
-  /**
-   * A partition field that has a value.
-   *
-   * @param path of positions, from the table's columns down through structs
-   */
-  private record Source(int field, List<Integer> path, Function<Object, Object> transform) {}
+  /** A partition field that has a value. */
+  private record Source(int field, FieldPath path, Function<Object, Object> transform) {}
 
   private final PartitionSpec spec;
   private final List<Source> sources = new ArrayList<>();
@@ -44,7 +40,7 @@ final class Partitioner {
       PartitionField field = spec.fields().get(i);
       if (!field.transform().isVoid()) {
         Transform<Object, Object> transform = (Transform<Object, Object>) field.transform();
-        List<Integer> path = pathTo(field.sourceId(), spec.schema().asStruct());
+        FieldPath path = FieldPath.of(spec.schema(), field.sourceId());
         sources.add(new Source(i, path, transform.bind(spec.schema().findType(field.sourceId()))));
       }
     }
@@ -59,7 +55,7 @@ final class Partitioner {
     List<Vector> columns = batch.columns();
     int rows = batch.size();
     Vector[] vectors =
-        sources.stream().map(source -> find(columns, source.path())).toArray(Vector[]::new);
+        sources.stream().map(source -> source.path().in(columns)).toArray(Vector[]::new);
     int[] assigned = new int[rows];
     @Nullable Object[] values = new Object[spec.fields().size()];
     List<@Nullable Object> key = Arrays.asList(values);
@@ -115,23 +111,5 @@ final class Partitioner {
             field.name(), value, field.type());
       }
     }
-  }
-
-  private static Vector find(List<Vector> columns, List<Integer> path) {
-    Vector vector = columns.get(path.get(0));
-    return path.size() == 1 ? vector : find(vector.children(), path.subList(1, path.size()));
-  }
-
-  /** Empty if the struct does not hold the field. */
-  private static List<Integer> pathTo(int fieldId, Types.StructType struct) {
-    for (int i = 0; i < struct.fields().size(); i++) {
-      Types.NestedField field = struct.fields().get(i);
-      List<Integer> below =
-          field.type().isStructType() ? pathTo(fieldId, field.type().asStructType()) : List.of();
-      if (field.fieldId() == fieldId || !below.isEmpty()) {
-        return Stream.concat(Stream.of(i), below.stream()).toList();
-      }
-    }
-    return List.of();
   }
 }

@@ -3,7 +3,7 @@ package io.skep.server.statement;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.skep.common.Json;
 import io.skep.copy.batch.Batch;
-import io.skep.copy.scan.FieldPath;
+import io.skep.copy.batch.FieldPath;
 import io.skep.core.memory.Reservation;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;

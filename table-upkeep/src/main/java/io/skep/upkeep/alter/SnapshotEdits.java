@@ -27,11 +27,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -69,13 +69,9 @@ public record SnapshotEdits(
         table -> {
           if (new TableReader(table, checkWanted).hasDataFiles()) {
             Reservation.charge(HEAP_PER_REMOVED_FILE * files(table.currentSnapshot(), table));
-            ExecutorService here = SnapshotCommit.callingThread();
-            table
-                .newDelete()
-                .deleteFromRowFilter(Expressions.alwaysTrue())
-                .scanManifestsWith(here)
-                .writeManifestsWith(here, 1)
-                .commit();
+            DeleteFiles delete = table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue());
+            SnapshotCommit.useCallingThread(delete);
+            delete.commit();
           }
         });
   }

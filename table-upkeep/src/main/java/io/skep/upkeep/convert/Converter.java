@@ -8,7 +8,6 @@ import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.catalog.table.Tables;
 import io.skep.core.lock.Locks;
 import io.skep.core.model.Caller;
-import io.skep.core.model.Failure;
 import io.skep.core.model.Settings;
 import io.skep.core.operations.Conversion;
 import io.skep.core.operations.ConversionStore;
@@ -58,12 +57,7 @@ public record Converter(
 
   /** The job's table, under whichever name. */
   StoredTable find(Transaction transaction, JobContext context) {
-    return tables.byIds(transaction, List.of(context.target().id())).stream()
-        .findFirst()
-        .orElseThrow(
-            () ->
-                Failure.NOT_FOUND.because(
-                    "%s table not found: it was dropped", context.target().name()));
+    return tables.requireById(transaction, context.target().id(), context.target().name());
   }
 
   Optional<Conversion> conversionOf(StoredTable table) {

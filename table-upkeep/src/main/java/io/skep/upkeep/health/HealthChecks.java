@@ -38,7 +38,7 @@ public final class HealthChecks {
 
   private static final Duration CHEAP = Duration.ofSeconds(2);
 
-  /** For each second more that a look takes, its table rests so many, however often it changes. */
+  /** A table is left alone for this many times as long as measuring it took beyond CHEAP. */
   private static final int REST_RATIO = 50;
 
   private static final Duration AFTER_OUTAGE = Duration.ofMinutes(5);

@@ -21,7 +21,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.iceberg.HasTableOperations;
@@ -57,9 +56,7 @@ public record JobContext(
 
   /** For the operations of {@link #commit}: commits the update on the calling thread. */
   public void commitSnapshot(SnapshotUpdate<?> update) {
-    ExecutorService here = SnapshotCommit.callingThread();
-    update.scanManifestsWith(here);
-    update.writeManifestsWith(here, 1);
+    SnapshotCommit.useCallingThread(update);
     update.set(JOB_ID, attempt.claim().load().toString());
     update.commit();
   }

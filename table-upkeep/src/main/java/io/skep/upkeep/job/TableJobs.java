@@ -17,7 +17,6 @@ import io.skep.core.catalog.table.Tables;
 import io.skep.core.jobs.JobQueue;
 import io.skep.core.memory.Reservation;
 import io.skep.core.model.Caller;
-import io.skep.core.model.Failure;
 import io.skep.core.model.Settings;
 import io.skep.core.model.TableKey;
 import io.skep.core.postgres.Postgres;
@@ -113,11 +112,7 @@ public final class TableJobs {
   private void run(LoadAttempt attempt, Resources resources, boolean automatic) {
     ClaimedLoad claim = attempt.claim();
     StoredTable table =
-        postgres.autocommit(it -> tables.byIds(it, List.of(claim.tableId()))).stream()
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    Failure.NOT_FOUND.because("%s table not found: it was dropped", claim.table()));
+        postgres.autocommit(it -> tables.requireById(it, claim.tableId(), claim.table()));
     TargetTables targets = loads.targets();
     TargetTable target =
         targets.open(table, claim.caller(), files -> targets.uncommitted().announce(claim, files));

@@ -1,9 +1,9 @@
 package io.skep.upkeep.optimize;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.FieldPath;
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
-import io.skep.copy.scan.FieldPath;
 import io.skep.copy.write.ByteSink;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.skep.copy.queue.JobReport;
+import io.skep.copy.scan.TableRows;
 import io.skep.core.auth.access.Permission;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.memory.Reservation;
@@ -21,11 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -53,7 +52,7 @@ public record SnapshotExpiry(
 
   /** The snapshots that the table would lose if those before the time were expired. */
   public static List<Snapshot> expirable(TableMetadata table, FileIO io, long olderThan) {
-    return readOnly(table, io).expireSnapshots().expireOlderThan(olderThan).apply();
+    return TableRows.readOnly(table, io).expireSnapshots().expireOlderThan(olderThan).apply();
   }
 
   @Override
@@ -107,7 +106,8 @@ public record SnapshotExpiry(
   private void estimate(JobContext context) {
     Vacuums.Version now = vacuums.open(context);
     TableMetadata before = now.metadata();
-    List<Snapshot> expired = plan(context, readOnly(before, context.target().io())).apply();
+    List<Snapshot> expired =
+        plan(context, TableRows.readOnly(before, context.target().io())).apply();
     TableMetadata after = TableMetadata.buildFrom(before).removeSnapshots(expired).build();
     context.succeed(
         report(expired.size(), delete(context, now, after, ExpiredFiles.between(before, after))));
@@ -187,9 +187,5 @@ public record SnapshotExpiry(
         freed.contentFiles(),
         freed.manifests(),
         freed.manifestLists());
-  }
-
-  private static Table readOnly(TableMetadata table, FileIO io) {
-    return new BaseTable(new StaticTableOperations(table, io), table.location());
   }
 }

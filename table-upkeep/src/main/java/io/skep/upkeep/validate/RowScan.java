@@ -3,10 +3,10 @@ package io.skep.upkeep.validate;
 import static java.util.Objects.requireNonNull;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.FieldPath;
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.rule.RowRules;
-import io.skep.copy.scan.FieldPath;
 import io.skep.core.catalog.constraint.ConstraintKind;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Names;

@@ -141,6 +141,17 @@ public final class Tables {
     return TableStore.select(transaction, TableStore.withIds(ids)).list(TableStore::read);
   }
 
+  /**
+   * Finds a table by its id, and so follows it through renames.
+   *
+   * @param name what to call it if it is gone
+   */
+  public StoredTable requireById(Transaction transaction, long id, TableKey name) {
+    return byIds(transaction, List.of(id)).stream()
+        .findFirst()
+        .orElseThrow(() -> Failure.NOT_FOUND.because("%s table not found: it was dropped", name));
+  }
+
   /** Streams any number of tables in batches of bounded size. The sink may run other statements. */
   public void scan(Transaction transaction, List<Long> ids, Consumer<List<StoredTable>> sink) {
     TableStore.select(transaction, TableStore.withIds(ids)).forEachBatch(TableStore::read, sink);

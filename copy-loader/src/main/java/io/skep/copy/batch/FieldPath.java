@@ -1,6 +1,5 @@
-package io.skep.copy.scan;
+package io.skep.copy.batch;
 
-import io.skep.copy.batch.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
