@@ -26,7 +26,7 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.thrift.TException;
 
 /**
- * OPTIMIZE and VACUUM, by statement and automatically, on a table that {@link Loads} fills and an
+ * OPTIMIZE, VACUUM, VALIDATE and ALTER, on a table with a key that {@link Loads} fills and an
  * engine updates. An update gives a row its own values, so a lost delete doubles the row.
  */
 public final class Upkeep implements Workload {
@@ -35,13 +35,15 @@ public final class Upkeep implements Workload {
   private static final String NAME = Session.DATABASE + "." + TABLE;
   private static final String OPTIMIZE = "optimize";
   private static final String VACUUM = "vacuum";
+  private static final String VALIDATE = "validate";
+  private static final String ALTER = "alter a column";
   private static final String UPDATE = "update a row";
 
   @Override
   public List<Client> setUp(Session session) {
     String create =
         """
-        CREATE TABLE %s (file STRING, line INT) TBLPROPERTIES (
+        CREATE TABLE %s (file STRING, line INT, PRIMARY KEY (file, line) ENABLE) TBLPROPERTIES (
           'skep.upkeep.undo.window' = '0', 'history.expire.max-snapshot-age-ms' = '1')
         """
             .formatted(NAME);
@@ -50,12 +52,17 @@ public final class Upkeep implements Workload {
     return List.of(
         client -> repeat(client, OPTIMIZE, "OPTIMIZE TABLE " + NAME),
         client -> repeat(client, VACUUM, "VACUUM TABLE " + NAME + " EXPIRE SNAPSHOTS"),
+        client -> {
+          repeat(client, VALIDATE, "VALIDATE TABLE " + NAME);
+          String comment = "'" + client.random().nextInt() + "'";
+          repeat(client, ALTER, "ALTER TABLE " + NAME + " ALTER COLUMN line COMMENT " + comment);
+        },
         Upkeep::update);
   }
 
   @Override
   public Set<String> verbs() {
-    return Set.of(OPTIMIZE, VACUUM, UPDATE);
+    return Set.of(OPTIMIZE, VACUUM, VALIDATE, ALTER, UPDATE);
   }
 
   /** {@link Loads} counts the table's rows. */
