@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -105,11 +106,13 @@ record Commits(
   List<MetadataVersion> commit(
       Caller caller, List<TableChange> changes, CommitHook extra, RetryPolicy retries) {
     List<TableKey> keys = List.of();
+    String subject = "";
     for (int tried = 0; tried < retries.tries(); tried++) {
-      try (TableLock lock = tried == 0 ? null : queue(caller, keys, retries);
+      try (TableLock lock = tried == 0 ? null : queue(caller, keys, subject, retries);
           Reservation memory = Reservation.current().part("The commit")) {
         List<Step> steps = changes.stream().map(change -> plan(caller, change)).toList();
         keys = steps.stream().map(Step::key).toList();
+        subject = subjectOf(steps);
         List<MetadataVersion> next = steps.stream().map(Step::next).toList();
         if (steps.stream().anyMatch(Step::changes) || !extra.equals(CommitHook.NONE)) {
           publish(caller, steps, lock, extra, extra.prepare(next));
@@ -121,16 +124,30 @@ record Commits(
         // The change may still apply to the newer version.
       }
     }
-    throw new CommitFailedException("Other writers kept changing %s", keys);
+    throw new CommitFailedException("Other writers kept changing %s", subject);
+  }
+
+  /**
+   * What messages call the commit's tables. Those that it only holds come first, and are not named,
+   * since the user may have no right to see them.
+   */
+  private static String subjectOf(List<Step> steps) {
+    List<String> named =
+        IntStream.range(0, steps.size())
+            .filter(at -> at == steps.size() - 1 || steps.get(at).changes())
+            .mapToObj(at -> steps.get(at).key().toString())
+            .sorted()
+            .toList();
+    return String.join(", ", named) + (named.size() < steps.size() ? " or a related table" : "");
   }
 
   void giveTurn(TableKey key) {
     EngineTurnStore.grant(postgres, key);
   }
 
-  private TableLock queue(Caller caller, List<TableKey> keys, RetryPolicy retries) {
+  private TableLock queue(Caller caller, List<TableKey> keys, String subject, RetryPolicy retries) {
     try {
-      return TableLock.acquire(postgres, settings, caller, keys, retries.whileWaiting());
+      return TableLock.acquire(postgres, settings, caller, keys, subject, retries.whileWaiting());
     } catch (MetastoreException e) {
       throw e.failure() == Failure.NO_SUCH_LOCK ? new Overtaken() : e;
     }

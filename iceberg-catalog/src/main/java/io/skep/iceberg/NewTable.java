@@ -8,6 +8,7 @@ import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
@@ -22,19 +23,32 @@ public record NewTable(
     TableKey key,
     Schema schema,
     PartitionSpec spec,
+    SortOrder order,
     @Nullable String location,
     boolean external,
     Map<String, String> properties,
     SQLAllTableConstraints constraints) {
+  /** A table without a sort order. */
+  public NewTable(
+      TableKey key,
+      Schema schema,
+      PartitionSpec spec,
+      @Nullable String location,
+      boolean external,
+      Map<String, String> properties,
+      SQLAllTableConstraints constraints) {
+    this(key, schema, spec, SortOrder.unsorted(), location, external, properties, constraints);
+  }
+
   public NewTable withProperties(Map<String, String> others) {
-    return new NewTable(key, schema, spec, location, external, others, constraints);
+    return new NewTable(key, schema, spec, order, location, external, others, constraints);
   }
 
   TableChange at(String directory) {
     try {
       TableMetadata first =
           TableMetadata.newTableMetadata(
-              schema, spec, directory, FileOwnership.toIceberg(properties));
+              schema, spec, order, directory, FileOwnership.toIceberg(properties));
       return new TableChange.Create(key, new Metadata.OfTable(first), this::complete);
     } catch (ValidationException | IllegalArgumentException | IllegalStateException e) {
       throw Failure.INVALID_OBJECT.because("Iceberg refuses the table %s: %s", key, e.getMessage());

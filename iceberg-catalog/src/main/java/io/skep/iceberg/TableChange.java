@@ -3,10 +3,12 @@ package io.skep.iceberg;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.model.TableKey;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 
@@ -37,6 +39,14 @@ public sealed interface TableChange {
    * try that fails are for the caller to delete.
    */
   static TableChange of(Supplier<StoredTable> table, FileIO io, Consumer<Table> operations) {
-    return new Update(table, (stored, base) -> StagedTable.apply(stored, base, io, operations));
+    return of(table, io, (stored, staged) -> operations.accept(staged));
+  }
+
+  /** The same, for operations that need the table's row. */
+  static TableChange of(
+      Supplier<StoredTable> table, FileIO io, BiConsumer<StoredTable, BaseTable> operations) {
+    return new Update(
+        table,
+        (stored, base) -> StagedTable.apply(stored, base, io, it -> operations.accept(stored, it)));
   }
 }

@@ -1,7 +1,5 @@
 package io.skep.iceberg;
 
-import static java.util.stream.Collectors.joining;
-
 import io.skep.core.jobs.Ticker;
 import io.skep.core.lock.LockSettings;
 import io.skep.core.lock.Locks;
@@ -68,6 +66,7 @@ public final class TableLock implements AutoCloseable {
       Settings settings,
       Caller caller,
       List<TableKey> tables,
+      String subject,
       Runnable whileWaiting) {
     Duration clientLease = settings.get(LockSettings.LOCK_TIMEOUT);
     Duration lease = settings.get(LockSettings.LOAD_LEASE);
@@ -82,7 +81,7 @@ public final class TableLock implements AutoCloseable {
                 Kind.HIVE_LOCK,
                 Failure.UNAVAILABLE.because(
                     "Another writer has held the lock on %s for %d seconds; see information_schema.locks",
-                    names(tables), longest.toSeconds()));
+                    subject, longest.toSeconds()));
           }
           try {
             whileWaiting.run();
@@ -91,7 +90,7 @@ public final class TableLock implements AutoCloseable {
           }
         };
     WaitQueues.Place place =
-        queues.await(Kind.HIVE_LOCK, "the lock on " + names(tables), REQUESTS_AT_ONCE, check);
+        queues.await(Kind.HIVE_LOCK, "the lock on " + subject, REQUESTS_AT_ONCE, check);
     TableLock lock = new TableLock(locks, tables, place);
     try {
       LockResponse response = locks.lock(request(caller, tables));
@@ -131,7 +130,7 @@ public final class TableLock implements AutoCloseable {
         locks.unlock(id);
       }
     } catch (MetastoreException e) {
-      LOG.warn("The lock on {} is left to expire. {}", names(tables), e.getMessage());
+      LOG.warn("The lock on {} is left to expire. {}", tables, e.getMessage());
     }
   }
 
@@ -148,10 +147,6 @@ public final class TableLock implements AutoCloseable {
         }
       } while (locks.check(id).getState() != LockState.ACQUIRED);
     }
-  }
-
-  private static String names(List<TableKey> tables) {
-    return tables.stream().sorted().map(TableKey::toString).collect(joining(", "));
   }
 
   private static LockRequest request(Caller caller, List<TableKey> tables) {

@@ -260,7 +260,8 @@ public final class SkepServer implements AutoCloseable {
     loads.observe(log::ended);
     loads.observe(metrics.watchLoads());
     loads.start();
-    TableJobs jobs = new TableJobs(metastore, loads, new JobParser(metastore, tables)::parse);
+    TableJobs jobs =
+        new TableJobs(metastore, loads, new JobParser(metastore, tables, loads)::parse);
     jobs.start();
     new HealthChecks(settings, metastore.postgres, metastore.warehouse, metastore.tables, jobs)
         .start();

@@ -108,33 +108,35 @@ public final class SnapshotCommit {
         commit(change);
         return;
       } catch (EnginesTurn e) {
-        awaitEndOfTurn(requireNonNull(stored));
+        RunningCall.Pause pause = target.pauseForEngine();
+        try (pause) {
+          Duration left = LONGEST_YIELD.minus(yielded);
+          // A try counts too, so that turns that end at once still use the patience up.
+          yielded =
+              yielded
+                  .plus(TURN_POLL)
+                  .plus(awaitEndOfTurn(target, attempt, requireNonNull(stored), left));
+        }
       }
     }
   }
 
   /** For other commits of Skep's own: waits while an engine that lost a commit has its turn. */
   public static void yieldToEngine(TargetTable target, LoadAttempt attempt) {
-    StoredTable table = target.find();
-    for (Duration waited = Duration.ZERO;
-        waited.compareTo(LONGEST_YIELD) < 0
-            && target.read(it -> EngineTurnStore.isEnginesTurn(it, table.id(), table.key()));
-        waited = waited.plus(TURN_POLL)) {
-      LockSupport.parkNanos(TURN_POLL.toNanos());
-      attempt.check();
-    }
+    awaitEndOfTurn(target, attempt, target.find(), LONGEST_YIELD);
   }
 
-  private void awaitEndOfTurn(StoredTable table) {
-    RunningCall.Pause pause = target.pauseForEngine();
-    try (pause) {
-      do {
-        LockSupport.parkNanos(TURN_POLL.toNanos());
-        yielded = yielded.plus(TURN_POLL);
-        attempt.check();
-      } while (mayYield()
-          && target.read(it -> EngineTurnStore.isEnginesTurn(it, table.id(), table.key())));
+  /** Returns how long it waited. */
+  private static Duration awaitEndOfTurn(
+      TargetTable target, LoadAttempt attempt, StoredTable table, Duration longest) {
+    Duration waited = Duration.ZERO;
+    while (waited.compareTo(longest) < 0
+        && target.read(it -> EngineTurnStore.isEnginesTurn(it, table.id(), table.key()))) {
+      LockSupport.parkNanos(TURN_POLL.toNanos());
+      waited = waited.plus(TURN_POLL);
+      attempt.check();
     }
+    return waited;
   }
 
   private boolean mayYield() {

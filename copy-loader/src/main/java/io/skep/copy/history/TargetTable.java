@@ -94,6 +94,11 @@ public record TargetTable(
     return constraints.parent(caller.toBeChecked(), id, foreignKey);
   }
 
+  /** Whether permissions are on, so that not every user may see every table. */
+  public boolean hasHiddenTables() {
+    return constraints.access().checks(caller.toBeChecked());
+  }
+
   /** The enabled foreign keys that point at this table. */
   public List<Constraints.Child> children() {
     return postgres.snapshot(this::children);

@@ -53,11 +53,13 @@ public final class KeyedTables {
   public Key resolve(RowConstraint constraint) {
     KeyColumns columns = KeyColumns.of(constraint, own().metadata().schema(), constraint.columns());
     if (constraint.parent() == null) {
-      return new Key(constraint, columns, target.id(), target.name(), columns);
+      return new Key(constraint, columns, target.id(), target.name().toString(), columns);
     }
     StoredTable parent = target.parent(constraint);
+    // Whoever may read this table may read the statement's errors, but may not know the parent.
+    String name = target.hasHiddenTables() ? "the parent table" : parent.key().toString();
     if (!isReadable(parent)) {
-      throw KeyColumns.refusal(constraint, parent.key() + " is not an Iceberg table");
+      throw KeyColumns.refusal(constraint, name + " is not an Iceberg table");
     }
     open(parent);
     KeyColumns theirs = referencedBy(constraint, parent.id());
@@ -65,7 +67,7 @@ public final class KeyedTables {
         constraint,
         columns.against(constraint, theirs),
         parent.id(),
-        parent.key(),
+        name,
         theirs.against(constraint, columns));
   }
 
@@ -75,6 +77,22 @@ public final class KeyedTables {
     StoredRows next = new StoredRows(privateCopy, earlier.io());
     versions.put(tableId, next);
     return next.isShapedAs(earlier);
+  }
+
+  /** As {@link #advance}, but throws an OvertakenException if the columns have changed. */
+  public void advanceUnaltered(long tableId, TableMetadata privateCopy) {
+    if (!advance(tableId, privateCopy)) {
+      throw OvertakenException.byChange();
+    }
+  }
+
+  /** The table as it is now. Throws an OvertakenException if it has been renamed. */
+  public StoredTable findUnderSameName(StoredTable earlier) {
+    StoredTable now = target.find();
+    if (!now.key().equals(earlier.key())) {
+      throw OvertakenException.byChange();
+    }
+    return now;
   }
 
   /**

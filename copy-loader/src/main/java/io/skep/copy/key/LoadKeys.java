@@ -81,9 +81,7 @@ public final class LoadKeys implements KeyRecheck {
   }
 
   private void recheck(long tableId, TableMetadata version, List<DataFile> written) {
-    if (!tables.advance(tableId, version)) {
-      throw OvertakenException.byChange();
-    }
+    tables.advanceUnaltered(tableId, version);
     if (!keys.stream().allMatch(key -> key.targetId() != tableId || stillHolds(key, written))) {
       throw OvertakenException.byRival();
     }

@@ -130,7 +130,7 @@ public final class ReferencedRows {
   private MetastoreException refusal(Child child) {
     return Failure.REFUSED.because(
         "The statement would remove rows of %s that %s references, so nothing was changed. Remove"
-            + " the rows that reference them first, or drop the foreign key",
+            + " the rows that reference them first, or drop the foreign key or the key that it references",
         target.name(),
         child.visible()
             ? "the foreign key %s of %s".formatted(child.name(), child.table().key())

@@ -16,7 +16,6 @@ import io.skep.sql.grammar.StatementParser.LayoutChangeContext;
 import io.skep.sql.grammar.StatementParser.NameContext;
 import io.skep.sql.grammar.StatementParser.PropertyChangeContext;
 import io.skep.sql.grammar.StatementParser.RenameTableContext;
-import io.skep.sql.grammar.StatementParser.SortFieldContext;
 import io.skep.upkeep.alter.DefinitionChanges;
 import io.skep.upkeep.alter.DefinitionChanges.Change;
 import java.util.List;
@@ -25,11 +24,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.DistributionMode;
-import org.apache.iceberg.NullOrder;
 import org.apache.iceberg.ReplaceSortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.UpdatePartitionSpec;
-import org.apache.iceberg.expressions.Term;
 
 /** The forms of ALTER that change properties, comments, a name, partitioning or a sort order. */
 record AlterStatements(DefinitionChanges definitions, IcebergTables iceberg) {
@@ -112,25 +109,15 @@ record AlterStatements(DefinitionChanges definitions, IcebergTables iceberg) {
   /** WRITE also says how engines are to spread rows over their tasks, as it does in Spark. */
   private static void sort(Table table, LayoutChangeContext clause) {
     ReplaceSortOrder order = table.replaceSortOrder();
-    List<SortFieldContext> fields =
-        clause.sortOrder() == null ? List.of() : clause.sortOrder().sortField();
-    for (SortFieldContext field : fields) {
-      boolean ascending = field.descending == null;
-      boolean nullsFirst = field.first != null || (field.last == null && ascending);
-      Term term = PartitionTransforms.term(table.schema(), field.transform());
-      NullOrder nulls = nullsFirst ? NullOrder.NULLS_FIRST : NullOrder.NULLS_LAST;
-      if (ascending) {
-        order.asc(term, nulls);
-      } else {
-        order.desc(term, nulls);
-      }
+    if (clause.sortOrder() != null) {
+      SortOrders.addTo(order, table.schema(), clause.sortOrder());
     }
     order.commit();
     if (clause.write != null && clause.locally == null) {
       DistributionMode mode =
           clause.distributed != null
               ? DistributionMode.HASH
-              : fields.isEmpty() ? DistributionMode.NONE : DistributionMode.RANGE;
+              : clause.sortOrder() == null ? DistributionMode.NONE : DistributionMode.RANGE;
       table.updateProperties().set(WRITE_DISTRIBUTION_MODE, mode.modeName()).commit();
     }
   }

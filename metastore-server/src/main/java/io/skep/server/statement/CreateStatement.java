@@ -62,6 +62,7 @@ final class CreateStatement {
         TableKinds.ownsData(table) && !FileOwnership.disablesGc(metadata.properties());
     open(!ownsFiles, metadata.schema().columns().stream().map(this::column));
     list("PARTITIONED BY", PartitionTransforms.write(metadata.spec()));
+    list("WRITE LOCALLY ORDERED BY", SortOrders.write(metadata.sortOrder()));
     lines.add("STORED BY ICEBERG");
     if (!ownsFiles) {
       location(metadata.location());

@@ -191,7 +191,9 @@ final class Dispatch extends AbstractParseTreeVisitor<StatementResult>
   @Override
   public StatementResult visitRollbackTable(RollbackTableContext statement) {
     onTable("rollback_table", true, statement.name());
-    return ready(topics.snapshots().rollBack(caller, statement, action));
+    return topics.snapshots().needsJob(caller, statement)
+        ? topics.loads().startJob(statement.name(), sql, true, mayWait, action)
+        : ready(topics.snapshots().rollBack(caller, statement, action));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.skep.server.statement;
 
+import io.skep.copy.job.Loads;
 import io.skep.core.Metastore;
 import io.skep.core.catalog.constraint.Constraints;
 import io.skep.core.model.Settings;
@@ -11,6 +12,7 @@ import io.skep.sql.grammar.StatementParser.AddConstraintContext;
 import io.skep.sql.grammar.StatementParser.AlterColumnsContext;
 import io.skep.sql.grammar.StatementParser.IdentifierContext;
 import io.skep.sql.grammar.StatementParser.NameContext;
+import io.skep.sql.grammar.StatementParser.RollbackTableContext;
 import io.skep.sql.grammar.StatementParser.StartJobContext;
 import io.skep.sql.grammar.StatementParser.StatementContext;
 import io.skep.upkeep.convert.Converter;
@@ -26,10 +28,12 @@ public final class JobParser {
   private final Constraints constraints;
   private final AddedConstraints additions;
   private final IcebergTables iceberg;
+  private final SnapshotStatements snapshots;
   private final Vacuums vacuums;
   private final Converter converter;
 
-  public JobParser(Metastore metastore, IcebergTables iceberg) {
+  public JobParser(Metastore metastore, IcebergTables iceberg, Loads loads) {
+    this.snapshots = new SnapshotStatements(metastore, iceberg, loads);
     this.settings = metastore.settings;
     this.constraints = metastore.constraints;
     this.additions = new AddedConstraints(metastore.access, constraints, metastore.tableReads);
@@ -52,6 +56,9 @@ public final class JobParser {
     if (statement instanceof AddConstraintContext || statement instanceof AlterColumnsContext) {
       return new Validate(
           constraints, null, (caller, key) -> additions.read(caller, key, statement).toThrift());
+    }
+    if (statement instanceof RollbackTableContext rollback) {
+      return snapshots.job(rollback);
     }
     if (statement instanceof StartJobContext start && start.job().validate() != null) {
       IdentifierContext name = start.job().validate().constraint;

@@ -19,6 +19,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Term;
+import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.transforms.Transforms;
 
 /** The transforms of PARTITIONED BY and of a sort order, to and from Iceberg's. */
@@ -66,18 +67,18 @@ final class PartitionTransforms {
   static List<String> write(PartitionSpec spec) {
     return spec.fields().stream()
         .filter(field -> !field.transform().isVoid())
-        .map(field -> write(spec.schema(), field))
+        .map(field -> write(spec.schema(), field.sourceId(), field.transform()))
         .toList();
   }
 
-  private static String write(Schema schema, PartitionField field) {
-    String path = schema.findColumnName(field.sourceId());
+  static String write(Schema schema, int sourceId, Transform<?, ?> function) {
+    String path = schema.findColumnName(sourceId);
     String column =
-        schema.asStruct().field(field.sourceId()) != null
+        schema.asStruct().field(sourceId) != null
             ? SqlText.quoteName(path)
             : Stream.of(path.split("\\.")).map(SqlText::quoteName).collect(joining("."));
-    String transform = field.transform().toString();
-    if (field.transform().isIdentity()) {
+    String transform = function.toString();
+    if (function.isIdentity()) {
       return column;
     }
     return transform.endsWith("]")

@@ -1,7 +1,15 @@
 package io.skep.server.statement;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
+import io.skep.copy.history.Checkpoints;
+import io.skep.copy.job.Loads;
+import io.skep.copy.queue.JobReport;
+import io.skep.core.Metastore;
+import io.skep.core.auth.access.Permission;
+import io.skep.core.catalog.constraint.ConstraintUses;
+import io.skep.core.catalog.constraint.Constraints;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.memory.Reservation;
 import io.skep.core.model.Caller;
@@ -16,8 +24,11 @@ import io.skep.sql.StatementException;
 import io.skep.sql.grammar.StatementParser.RollbackTableContext;
 import io.skep.sql.grammar.StatementParser.ShowSnapshotsContext;
 import io.skep.sql.grammar.StatementParser.TruncateTableContext;
+import io.skep.upkeep.alter.RollbackTarget;
 import io.skep.upkeep.alter.SnapshotEdits;
 import io.skep.upkeep.alter.SnapshotEdits.Outcome;
+import io.skep.upkeep.job.TableJob;
+import io.skep.upkeep.validate.CheckedRollback;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -25,6 +36,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
@@ -34,7 +46,11 @@ import org.jspecify.annotations.Nullable;
 
 /** SHOW SNAPSHOTS, TRUNCATE TABLE and ROLLBACK TABLE. */
 record SnapshotStatements(
-    Settings settings, TableReads tableReads, IcebergTables iceberg, SnapshotEdits snapshots) {
+    Settings settings,
+    TableReads tableReads,
+    IcebergTables iceberg,
+    Constraints constraints,
+    SnapshotEdits snapshots) {
   private static final int HEAP_PER_ROW = 400;
 
   private static final List<String> COLUMNS =
@@ -50,6 +66,25 @@ record SnapshotStatements(
           "total_records",
           "total_data_files",
           "total_delete_files");
+
+  SnapshotStatements(Metastore metastore, IcebergTables iceberg, Loads loads) {
+    this(
+        metastore.settings,
+        metastore.tableReads,
+        iceberg,
+        metastore.constraints,
+        new SnapshotEdits(
+            metastore.access,
+            metastore.tableReads,
+            metastore.tables,
+            iceberg,
+            new ConstraintUses(
+                metastore.postgres,
+                metastore.access,
+                metastore.eventLog,
+                metastore.pendingConstraints),
+            new Checkpoints(metastore.postgres, metastore.tables, loads.targets())));
+  }
 
   /** The oldest first. Whoever may see the table may read its metadata file too. */
   QueryResult show(Caller caller, ShowSnapshotsContext statement) {
@@ -83,15 +118,45 @@ record SnapshotStatements(
                 wayBack(name, outcome)));
   }
 
+  /** Whether the rows that come back must be read, which may take long. */
+  boolean needsJob(Caller caller, RollbackTableContext statement) {
+    TableKey key = ObjectNames.writableTable(statement.name());
+    constraints.access().require(caller, Permission.DELETE, key);
+    StoredTable table = IcebergTables.requireTable(tableReads.stored(caller, key));
+    return CheckedRollback.isNeededBy(
+        constraints.of(key), iceberg.current(caller, table).table().schema());
+  }
+
+  TableJob job(RollbackTableContext statement) {
+    return new CheckedRollback(
+        constraints,
+        snapshots,
+        target(statement),
+        (key, outcome) -> {
+          QueryResult result = rolledBack(key, outcome);
+          String text =
+              Stream.concat(result.rows().get(0).stream(), result.notices().stream())
+                  .map(String::valueOf)
+                  .collect(joining(" "));
+          return new JobReport(text, result.columns(), List.of(Arrays.asList(text)), null);
+        });
+  }
+
   QueryResult rollBack(Caller caller, RollbackTableContext statement, AuditEntry action) {
     TableKey key = ObjectNames.writableTable(statement.name());
-    String name = ObjectNames.write(key);
-    Deadline deadline = new Deadline(settings);
-    Outcome outcome =
-        statement.time != null
-            ? snapshots.rollBack(caller, key, Clauses.instant(statement.time), deadline)
-            : snapshots.rollBack(caller, key, snapshotId(statement), deadline);
+    Outcome outcome = snapshots.rollBack(caller, key, target(statement), new Deadline(settings));
     action.with("snapshot", outcome.to());
+    return rolledBack(key, outcome);
+  }
+
+  private static RollbackTarget target(RollbackTableContext statement) {
+    return statement.time != null
+        ? RollbackTarget.asOf(Clauses.instant(statement.time))
+        : RollbackTarget.snapshot(snapshotId(statement));
+  }
+
+  private static QueryResult rolledBack(TableKey key, Outcome outcome) {
+    String name = ObjectNames.write(key);
     if (!outcome.changed()) {
       return QueryResult.done(
           "Table %s is at snapshot %s already. Nothing changed.".formatted(name, outcome.to()));

@@ -1,6 +1,5 @@
 package io.skep.server.statement;
 
-import io.skep.copy.history.Checkpoints;
 import io.skep.copy.job.Loads;
 import io.skep.core.Metastore;
 import io.skep.core.auth.access.Access;
@@ -22,7 +21,6 @@ import io.skep.sql.Statements;
 import io.skep.sql.grammar.StatementParser.QueryContext;
 import io.skep.upkeep.alter.DefinitionChanges;
 import io.skep.upkeep.alter.SchemaChanges;
-import io.skep.upkeep.alter.SnapshotEdits;
 import io.skep.upkeep.job.TableJobs;
 import io.skep.upkeep.query.TableQueries;
 
@@ -100,14 +98,6 @@ public final class SqlExecutor implements AutoCloseable {
     ConstraintStatements constraints =
         new ConstraintStatements(
             settings, metastore.constraints, metastore.tableReads, additions, schemas);
-    SnapshotEdits snapshots =
-        new SnapshotEdits(
-            access,
-            metastore.tableReads,
-            metastore.tables,
-            iceberg,
-            uses,
-            new Checkpoints(metastore.postgres, metastore.tables, loads.targets()));
     this.topics =
         new Topics(
             grants,
@@ -115,7 +105,7 @@ public final class SqlExecutor implements AutoCloseable {
             tables,
             new ColumnStatements(settings, access, metastore.constraints, schemas),
             new AlterStatements(definitionChanges(metastore, iceberg), iceberg),
-            new SnapshotStatements(settings, metastore.tableReads, iceberg, snapshots),
+            new SnapshotStatements(metastore, iceberg, loads),
             constraints,
             undrops,
             compactions,

@@ -34,6 +34,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types;
 
@@ -84,6 +85,9 @@ record TableStatements(
             key,
             schema,
             PartitionTransforms.read(schema, transforms(clauses)),
+            Clauses.single(clauses, TableClauseContext::sortOrder, "the sort order")
+                .map(order -> SortOrders.read(schema, order))
+                .orElse(SortOrder.unsorted()),
             location,
             statement.external != null || location != null,
             properties(clauses),

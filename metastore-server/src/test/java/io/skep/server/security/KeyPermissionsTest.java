@@ -28,10 +28,17 @@ class KeyPermissionsTest extends SecuredTest {
           .endsWith("SELECT on the table that a foreign key references");
     }
     admin.run("GRANT INSERT ON sales.zzhidden TO stranger");
-    assertThat(
-            stranger.denial(
-                "ALTER TABLE sales.child ADD FOREIGN KEY (up) REFERENCES zzhidden VALIDATE"))
-        .contains("SELECT on", "zzhidden");
+    for (String flag : List.of("VALIDATE", "ENABLE")) {
+      assertThat(
+              stranger.denial(
+                  "ALTER TABLE sales.child ADD FOREIGN KEY (up) REFERENCES zzhidden " + flag))
+          .contains("SELECT on");
+    }
+    server.land("b.csv", "id\n2\n");
+    admin.run("COPY INTO sales.child FROM '@landing/b.csv' (ON_ERROR 'continue')");
+    assertThat(stranger.rows("SELECT * FROM load_errors").toString())
+        .contains("the parent table has no such key")
+        .doesNotContain("zzhidden");
 
     admin.run("GRANT SELECT ON sales.zzhidden TO stranger");
     assertThat(stranger.rows(COPY).get(0)).startsWith("1|0|");

@@ -8,8 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SnapshotStatementsTest extends LakeTest {
   private static final String HISTORY = "SELECT state FROM load_files WHERE table_schema = '$'";
@@ -88,6 +91,43 @@ class SnapshotStatementsTest extends LakeTest {
         .forEach((to, words) -> assertThat(refusal("ROLLBACK TABLE $.t TO " + to)).contains(words));
 
     assertThat(contents()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"PRIMARY KEY (a)", "UNIQUE (a)", "CHECK (a < 2)", "FOREIGN KEY (a) REFERENCES p"})
+  void rollbackBringsBackNoRowThatViolatesAnEnabledConstraint(String rule) throws IOException {
+    sql("CREATE TABLE $.p (a INT PRIMARY KEY)");
+    sql(copy("p", "a\n1"));
+    sql("CREATE TABLE $.t (a INT NOT NULL)");
+    load("a\n1");
+    long good = current();
+    load("a\n2\n2");
+    long bad = current();
+    sql("TRUNCATE $.t");
+    alter("ADD CONSTRAINT strict " + rule + " ENABLE");
+
+    assertThat(refusal("ROLLBACK TABLE $.t TO SNAPSHOT " + bad))
+        .contains("of snapshot " + bad + " would violate", "constraint strict");
+    assertThat(contents()).isEmpty();
+
+    assertThat(rows("ROLLBACK TABLE $.t TO SNAPSHOT " + good).get(0))
+        .contains("Rolled back", "takes this back");
+    assertThat(contents()).containsExactly("1");
+    assertThat(rows("ROLLBACK TABLE $.t TO SNAPSHOT " + good).get(0)).contains("Nothing changed");
+  }
+
+  @Test
+  void showCreateTableKeepsTheSortOrder() {
+    sql("CREATE TABLE $.t (a INT, b STRING) LOCALSORT BY (a DESC, truncate(2, b) NULLS LAST)");
+    String statement = rows("SHOW CREATE TABLE $.t").get(0);
+    SortOrder order = iceberg().sortOrder();
+
+    sql("DROP TABLE $.t");
+    sql(statement);
+
+    assertThat(order.fields()).hasSize(2);
+    assertThat(iceberg().sortOrder().fields()).isEqualTo(order.fields());
   }
 
   @Test

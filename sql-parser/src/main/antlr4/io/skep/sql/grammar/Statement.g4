@@ -179,6 +179,7 @@ databaseClause
 tableClause
   : 'COMMENT' comment=string
   | ('PARTITIONED' | 'PARTITION') 'BY' 'SPEC'? '(' transform (',' transform)* ')'
+  | ('WRITE' 'LOCALLY' 'ORDERED' | 'LOCALSORT') 'BY' sortOrder
   | ('USING' | 'STORED' 'BY') format=identifier
   | 'STORED' 'AS' fileFormat=identifier
   | 'LOCATION' location=string

@@ -22,17 +22,14 @@ import io.skep.iceberg.EntryKind;
 import io.skep.iceberg.IcebergTables;
 import io.skep.iceberg.MetadataVersion;
 import io.skep.upkeep.query.TableReader;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DeleteFiles;
-import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.expressions.Expressions;
@@ -61,74 +58,40 @@ public record SnapshotEdits(
   private static final int HEAP_PER_REMOVED_FILE = 1_000;
 
   public Outcome truncate(Caller caller, TableKey key, Runnable checkWanted) {
-    return change(
-        caller,
+    return commit(
         key,
-        "truncate",
-        checkWanted,
-        table -> {
-          if (new TableReader(table, checkWanted).hasDataFiles()) {
-            Reservation.charge(HEAP_PER_REMOVED_FILE * files(table.currentSnapshot(), table));
-            DeleteFiles delete = table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue());
-            SnapshotCommit.useCallingThread(delete);
-            delete.commit();
-          }
-        });
+        new Edit(
+            caller,
+            "truncate",
+            checkWanted,
+            table -> {
+              if (new TableReader(table, checkWanted).hasDataFiles()) {
+                Reservation.charge(HEAP_PER_REMOVED_FILE * files(table.currentSnapshot(), table));
+                DeleteFiles delete =
+                    table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue());
+                SnapshotCommit.useCallingThread(delete);
+                delete.commit();
+              }
+            }));
   }
 
-  /** To a snapshot that has been the current one, so a rollback can be taken back too. */
-  public Outcome rollBack(Caller caller, TableKey key, long snapshotId, Runnable checkWanted) {
-    return rollBack(
-        caller,
-        key,
-        checkWanted,
-        table -> {
-          if (table.snapshot(snapshotId) == null) {
-            throw Failure.INVALID_INPUT.because(
-                "%s has no snapshot %d. It may have expired: SHOW SNAPSHOTS lists those that are left",
-                key, snapshotId);
-          }
-          if (table.history().stream().noneMatch(entry -> entry.snapshotId() == snapshotId)
-              && !SnapshotUtil.currentAncestorIds(table).contains(snapshotId)) {
-            throw Failure.INVALID_INPUT.because(
-                "Snapshot %d is not in the history of %s. It is staged, or belongs to another branch or to a tag",
-                snapshotId, key);
-          }
-          return snapshotId;
-        });
+  /** It checks no constraint on the rows that come back, except that of a required column. */
+  public Outcome rollBack(
+      Caller caller, TableKey key, RollbackTarget target, Runnable checkWanted) {
+    return commit(key, rollback(caller, target, checkWanted));
   }
 
-  /** To the snapshot that was current at that time. */
-  public Outcome rollBack(Caller caller, TableKey key, Instant time, Runnable checkWanted) {
-    return rollBack(
+  /** The same, for the caller to commit. */
+  public Edit rollback(Caller caller, RollbackTarget target, Runnable checkWanted) {
+    return new Edit(
         caller,
-        key,
-        checkWanted,
-        table ->
-            table.history().stream()
-                .filter(entry -> !Instant.ofEpochMilli(entry.timestampMillis()).isAfter(time))
-                .reduce((earlier, later) -> later)
-                .map(HistoryEntry::snapshotId)
-                .filter(id -> table.snapshot(id) != null)
-                .orElseThrow(
-                    () ->
-                        Failure.INVALID_INPUT.because(
-                            "%s has no snapshot from %s or before. SHOW SNAPSHOTS lists those that are left",
-                            key, time)));
-  }
-
-  private Outcome rollBack(
-      Caller caller, TableKey key, Runnable checkWanted, ToLongFunction<BaseTable> choice) {
-    return change(
-        caller,
-        key,
         "roll back",
         checkWanted,
         table -> {
-          long target = choice.applyAsLong(table);
-          if (!Objects.equals(idOf(table.currentSnapshot()), target)) {
-            requireFit(table, table.snapshot(target), checkWanted);
-            table.manageSnapshots().setCurrentSnapshot(target).commit();
+          long id = target.in(table);
+          if (!Objects.equals(idOf(table.currentSnapshot()), id)) {
+            requireFit(table, table.snapshot(id), checkWanted);
+            table.manageSnapshots().setCurrentSnapshot(id).commit();
           }
         });
   }
@@ -149,30 +112,10 @@ public record SnapshotEdits(
     }
   }
 
-  private Outcome change(
-      Caller caller, TableKey key, String verb, Runnable checkWanted, Consumer<BaseTable> change) {
-    Hook hook = new Hook(caller);
-    tables.change(
-        caller,
-        key,
-        Permission.DELETE,
-        (stored, table) -> {
-          Long from = idOf(table.currentSnapshot());
-          change.accept(table);
-          Outcome outcome = new Outcome(from, idOf(table.currentSnapshot()));
-          hook.tried =
-              new Try(
-                  stored,
-                  outcome,
-                  outcome.changed() ? emptyChildren(caller, stored, verb, checkWanted) : Map.of());
-        },
-        hook);
-    Try last = requireNonNull(hook.tried);
-    if (last.outcome().changed()) {
-      // So that load_files is right at once, and stays so if the snapshots expire soon.
-      checkpoints.advance(last.stored());
-    }
-    return last.outcome();
+  private Outcome commit(TableKey key, Edit edit) {
+    tables.change(edit.caller, key, Permission.DELETE, edit::stage, edit);
+    edit.updateLoadHistory();
+    return edit.outcome();
   }
 
   /** The tables whose enabled foreign keys refer to this one. Fails unless they are all empty. */
@@ -185,7 +128,7 @@ public record SnapshotEdits(
         if (!EntryKind.TABLE.holds(child)
             || new TableReader(tables.open(caller, child), checkWanted).hasRows()) {
           throw Failure.INVALID_OPERATION.because(
-              "Cannot %s %s: %s is enabled and refers to it. Empty that table or drop the key first",
+              "Cannot %s %s: %s is enabled and refers to it. Empty that table first, or drop the foreign key or the key that it references",
               verb, parent.key(), uses.describe(caller, referrer));
         }
         children.put(child.key(), child);
@@ -204,13 +147,49 @@ public record SnapshotEdits(
 
   private record Try(StoredTable stored, Outcome outcome, Map<TableKey, StoredTable> children) {}
 
-  /** Makes sure that the children are still empty when the latest try commits. */
-  private final class Hook implements CommitHook {
+  /** One statement. As a hook, it makes sure that the children are still empty at the commit. */
+  public final class Edit implements CommitHook {
     private final Caller caller;
+    private final String verb;
+    private final Runnable checkWanted;
+    private final Consumer<BaseTable> change;
+    private Consumer<Transaction> extra = transaction -> {};
     private @Nullable Try tried;
 
-    Hook(Caller caller) {
+    private Edit(Caller caller, String verb, Runnable checkWanted, Consumer<BaseTable> change) {
       this.caller = caller;
+      this.verb = verb;
+      this.checkWanted = checkWanted;
+      this.change = change;
+    }
+
+    /** Call it on each try. */
+    public void stage(StoredTable stored, BaseTable table) {
+      Long from = idOf(table.currentSnapshot());
+      change.accept(table);
+      Outcome outcome = new Outcome(from, idOf(table.currentSnapshot()));
+      tried =
+          new Try(
+              stored,
+              outcome,
+              outcome.changed() ? emptyChildren(caller, stored, verb, checkWanted) : Map.of());
+    }
+
+    /** Adds work to the commit's transaction. */
+    public void atCommit(Consumer<Transaction> work) {
+      extra = extra.andThen(work);
+    }
+
+    /** Of the latest try. */
+    public Outcome outcome() {
+      return requireNonNull(tried).outcome();
+    }
+
+    /** After the commit, so that load_files is right at once, even if the snapshots expire soon. */
+    public void updateLoadHistory() {
+      if (outcome().changed()) {
+        checkpoints.advance(requireNonNull(tried).stored());
+      }
     }
 
     @Override
@@ -231,7 +210,7 @@ public record SnapshotEdits(
     @Override
     public Consumer<Transaction> prepare(List<MetadataVersion> next) {
       TableKey key = requireNonNull(tried).stored().key();
-      return transaction -> access.require(transaction, caller, Permission.DELETE, key);
+      return extra.andThen(it -> access.require(it, caller, Permission.DELETE, key));
     }
 
     private boolean isAsSeen(Transaction transaction, @Nullable StoredTable child) {

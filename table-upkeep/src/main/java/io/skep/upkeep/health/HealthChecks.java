@@ -43,6 +43,9 @@ public final class HealthChecks {
 
   private static final Duration AFTER_OUTAGE = Duration.ofMinutes(5);
 
+  /** A right on storage can be granted, or a file put back, with no commit. */
+  private static final Duration AFTER_FAULT = Duration.ofHours(6);
+
   private final Settings settings;
   private final Postgres postgres;
   private final Warehouse warehouse;
@@ -118,7 +121,9 @@ public final class HealthChecks {
       String error =
           e instanceof MetastoreException ? e.getMessage() : "Its manifests cannot be read";
       lease.commit(
-          it -> HealthStore.schedule(it, due, rest.get(), lasting ? null : AFTER_OUTAGE, error));
+          it ->
+              HealthStore.schedule(
+                  it, due, rest.get(), lasting ? AFTER_FAULT : AFTER_OUTAGE, error));
     }
   }
 

@@ -1,7 +1,9 @@
 package io.skep.upkeep.job;
 
+import io.skep.copy.commit.OvertakenException;
 import io.skep.copy.commit.SnapshotCommit;
 import io.skep.copy.history.Checkpoints;
+import io.skep.copy.history.CurrentVersion;
 import io.skep.copy.history.TargetTable;
 import io.skep.copy.pipeline.Resources;
 import io.skep.copy.queue.JobReport;
@@ -41,6 +43,22 @@ public record JobContext(
     LoadAttempt attempt, TargetTable target, Resources resources, @Nullable UpkeepPolicy policy) {
   /** In a snapshot's summary. */
   private static final String JOB_ID = "skep.job-id";
+
+  private static final int MOST_TABLE_CHANGES = 5;
+
+  /** Starts the work over when it throws an OvertakenException, a few times at most. */
+  public void untilNotOvertaken(Runnable work) {
+    for (int changes = 0; changes < MOST_TABLE_CHANGES; changes++) {
+      Reservation memory = Reservation.current().part();
+      try (memory) {
+        work.run();
+        return;
+      } catch (OvertakenException e) {
+        attempt.progress().restart();
+      }
+    }
+    throw CurrentVersion.keptChanging(target);
+  }
 
   public boolean automatic() {
     return policy != null;

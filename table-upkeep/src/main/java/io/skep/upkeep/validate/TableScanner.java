@@ -1,6 +1,7 @@
 package io.skep.upkeep.validate;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.skep.copy.key.Key;
 import io.skep.copy.key.KeyAudit;
@@ -17,7 +18,9 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
 
 /**
@@ -43,6 +46,16 @@ final class TableScanner {
 
   List<Finding> findings() {
     return findings;
+  }
+
+  /** From now on, only rows that the table does not have yet are checked. */
+  void skipPresentRows() {
+    seen =
+        Stream.concat(
+                Stream.of(tables.ownId()),
+                findings.stream().map(it -> it.key).filter(Objects::nonNull).map(Key::targetId))
+            .distinct()
+            .collect(toMap(id -> id, id -> LiveFile.of(tables.rows(id).files())));
   }
 
   /** A constraint that has been found false is not looked at again. */

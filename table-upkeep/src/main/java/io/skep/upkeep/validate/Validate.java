@@ -1,11 +1,8 @@
 package io.skep.upkeep.validate;
 
-import io.skep.copy.commit.OvertakenException;
-import io.skep.copy.history.CurrentVersion;
 import io.skep.core.auth.access.Permission;
 import io.skep.core.catalog.constraint.Constraints;
 import io.skep.core.catalog.table.StoredTable;
-import io.skep.core.memory.Reservation;
 import io.skep.core.model.Caller;
 import io.skep.core.model.TableKey;
 import io.skep.iceberg.IcebergTables;
@@ -28,8 +25,6 @@ public record Validate(
     @Nullable BiFunction<Caller, TableKey, SQLAllTableConstraints> addition)
     implements TableJob {
 
-  private static final int MOST_TABLE_CHANGES = 5;
-
   @Override
   public String operation() {
     return addition == null ? "VALIDATE" : "ADD CONSTRAINT";
@@ -51,20 +46,14 @@ public record Validate(
 
   @Override
   public void run(JobContext context) {
-    for (int changes = 0; changes < MOST_TABLE_CHANGES; changes++) {
-      Reservation memory = Reservation.current().part();
-      try (memory) {
-        StoredTable stored = context.target().find();
-        SQLAllTableConstraints added =
-            addition == null
-                ? null
-                : addition.apply(context.target().caller().toBeChecked(), stored.key());
-        new Validation(context, constraints, stored, name, added).run();
-        return;
-      } catch (OvertakenException e) {
-        context.attempt().progress().restart();
-      }
-    }
-    throw CurrentVersion.keptChanging(context.target());
+    context.untilNotOvertaken(
+        () -> {
+          StoredTable stored = context.target().find();
+          SQLAllTableConstraints added =
+              addition == null
+                  ? null
+                  : addition.apply(context.target().caller().toBeChecked(), stored.key());
+          new Validation(context, constraints, stored, name, added).run();
+        });
   }
 }

@@ -29,7 +29,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,8 +79,12 @@ final class Validation implements CommitHook {
 
   void run() {
     catchUp();
-    List<TableChange> changes = new ArrayList<>(tables.holdOthers(this::advance));
-    changes.add(TableChange.of(this::find, target.io(), table -> stage((BaseTable) table)));
+    List<TableChange> changes = new ArrayList<>(tables.holdOthers(tables::advanceUnaltered));
+    changes.add(
+        TableChange.of(
+            () -> tables.findUnderSameName(stored),
+            target.io(),
+            table -> stage((BaseTable) table)));
     context.commit(changes, this);
   }
 
@@ -97,22 +100,8 @@ final class Validation implements CommitHook {
     return change.andThen(transaction -> context.succeed(transaction, report()));
   }
 
-  private StoredTable find() {
-    StoredTable now = target.find();
-    if (!now.key().equals(stored.key())) {
-      throw OvertakenException.byChange();
-    }
-    return now;
-  }
-
-  private void advance(long tableId, TableMetadata version) {
-    if (!tables.advance(tableId, version)) {
-      throw OvertakenException.byChange();
-    }
-  }
-
   private void stage(BaseTable table) {
-    advance(stored.id(), table.operations().current());
+    tables.advanceUnaltered(stored.id(), table.operations().current());
     catchUp();
     List<String> key = added == null ? validPrimaryKey() : PrimaryKeys.columnsIn(added);
     if (!key.isEmpty()) {

@@ -123,9 +123,10 @@ public record Constraints(
     return postgres.snapshot(
         transaction -> {
           StoredTable parent = tables.require(transaction, key, RowLock.NONE);
-          if (parent.id() != childId) {
-            String description = "the table that a foreign key references";
-            access.require(transaction, caller, Permission.SELECT, parent.id(), description);
+          // The denial is kept with the statement, for readers who may not know the parent.
+          if (parent.id() != childId
+              && !access.allows(transaction, caller, Permission.SELECT, key)) {
+            throw Access.denial(caller, "SELECT on the table that a foreign key references");
           }
           return parent;
         });
@@ -294,7 +295,10 @@ public record Constraints(
                   constraint.references().get(0).table(),
                   key -> rules(transaction, key, RowLock.SHARED));
       if (parent != null) {
-        access.require(transaction, caller, Permission.SEE, parent.table().key());
+        // An enabled key reads the parent's rows, and keeps statements from removing them.
+        Permission needed =
+            constraint.first().flags().enable() ? Permission.SELECT : Permission.SEE;
+        access.require(transaction, caller, needed, parent.table().key());
       }
       ConstraintRules own = requireNonNull(rules.get(constraint.table()));
       Constraint admitted = own.admit(constraint, parent);
