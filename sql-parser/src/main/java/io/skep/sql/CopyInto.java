@@ -5,21 +5,29 @@ import io.skep.sql.grammar.CopyIntoParser;
 import io.skep.sql.grammar.CopyIntoParser.CopyContext;
 import io.skep.sql.grammar.CopyIntoParser.IdentifierContext;
 import io.skep.sql.grammar.CopyIntoParser.ItemContext;
+import io.skep.sql.grammar.CopyIntoParser.LookContext;
 import io.skep.sql.grammar.CopyIntoParser.StringContext;
 import io.skep.sql.grammar.CopyIntoParser.WholeItemContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ListTokenSource;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.TokenSource;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
 
-/** The syntax of COPY INTO. A fault is a {@link StatementException}. */
+/**
+ * The syntax of COPY INTO, and of the other statements that read a source. A fault is a {@link
+ * StatementException}.
+ */
 public final class CopyInto {
   private static final int MAX_DEPTH = 50;
 
@@ -29,30 +37,114 @@ public final class CopyInto {
           CopyIntoParser.RULE_string, "a string",
           CopyIntoParser.RULE_literal, "a value",
           CopyIntoParser.RULE_item, "an expression",
+          CopyIntoParser.RULE_condition, "an expression",
           CopyIntoParser.RULE_clause, "\")\"");
+
+  /** The statements that are in this dialect from their first word. */
+  public enum Kind {
+    COPY,
+    LIST,
+    DESCRIBE,
+    SELECT
+  }
 
   private CopyInto() {}
 
-  public static boolean isCopy(String text) {
-    return startsWith(lexer(text).nextToken());
+  /** Empty for a statement that is wholly or partly in another dialect. */
+  public static Optional<Kind> kindOf(String text) {
+    CopyIntoLexer lexer = lexer(text);
+    return Optional.ofNullable(
+        switch (lexer.nextToken().getText().toLowerCase(Locale.ROOT)) {
+          case "copy" -> Kind.COPY;
+          case "list" -> Kind.LIST;
+          case "describe", "desc" -> isString(lexer.nextToken()) ? Kind.DESCRIBE : null;
+          case "select" -> readsSource(lexer) ? Kind.SELECT : null;
+          default -> null;
+        });
   }
 
+  public static boolean isCopy(String text) {
+    return Dialects.is(lexer(text).nextToken(), "copy");
+  }
+
+  /** Whether it is a CREATE that goes on with AS SELECT. */
+  public static boolean isCreateAsSelect(String text) {
+    return Dialects.is(lexer(text).nextToken(), "create")
+        && Dialects.is(Dialects.atLoad(text).nextToken(), "select");
+  }
+
+  /** A COPY INTO, by itself or after a CREATE ... AS. */
   public static CopyContext parse(String text) {
+    return parse(tokens(text), CopyIntoParser.RULE_copy, CopyIntoParser::copy);
+  }
+
+  /** A LIST or a DESCRIBE. */
+  public static LookContext parseLook(String text) {
+    return parse(tokens(text), CopyIntoParser.RULE_look, CopyIntoParser::look);
+  }
+
+  /** A SELECT, by itself or after a CREATE ... AS. */
+  public static CopyIntoParser.QueryContext parseQuery(String text, Predicate<String> isOption) {
+    List<Token> tokens = tokens(text);
+    markOptions(tokens, isOption);
+    return parse(tokens, CopyIntoParser.RULE_query, CopyIntoParser::query);
+  }
+
+  private static <T> T parse(List<Token> tokens, int rule, Function<CopyIntoParser, T> start) {
+    CopyIntoParser parser = parser(new ListTokenSource(tokens));
+    try {
+      return start.apply(parser);
+    } catch (ParseCancellationException e) {
+      throw new Expectations(parser, RULE_NAMES)
+          .firstFault(rule, tokens)
+          .map(fault -> SyntaxErrors.at(tokens.get(fault.index()), concise(fault.expected())))
+          .orElseGet(() -> SyntaxErrors.at(parser.getCurrentToken(), List.of()));
+    }
+  }
+
+  private static List<Token> tokens(String text) {
     List<Token> tokens = new ArrayList<>();
-    CopyIntoLexer lexer = lexer(text);
+    CopyIntoLexer lexer = Dialects.atLoad(text);
     do {
       tokens.add(lexer.nextToken());
     } while (tokens.get(tokens.size() - 1).getType() != Token.EOF);
     requireShallow(tokens);
-    CopyIntoParser parser = parser(new ListTokenSource(tokens));
-    try {
-      return parser.copy();
-    } catch (ParseCancellationException e) {
-      throw new Expectations(parser, RULE_NAMES)
-          .firstFault(CopyIntoParser.RULE_copy, tokens)
-          .map(fault -> SyntaxErrors.at(tokens.get(fault.index()), concise(fault.expected())))
-          .orElseGet(() -> SyntaxErrors.at(parser.getCurrentToken(), List.of()));
+    return tokens;
+  }
+
+  /** Only a name can tell {@code WHERE paid (FORCE true)} from {@code WHERE abs(n -1)}. */
+  private static void markOptions(List<Token> tokens, Predicate<String> isOption) {
+    int last = tokens.size() - (Dialects.is(tokens.get(tokens.size() - 2), ";") ? 3 : 2);
+    int depth = 0;
+    int at = last;
+    do {
+      depth += Dialects.is(tokens.get(at), ")") ? 1 : Dialects.is(tokens.get(at), "(") ? -1 : 0;
+    } while (depth > 0 && --at > 0);
+    if (depth == 0
+        && last - at > 2
+        && isOption.test(tokens.get(at + 1).getText())
+        && tokens.get(at + 2).getText().matches("(?is)['(\\d].*|true|false")
+        && tokens.stream().anyMatch(token -> Dialects.is(token, "where"))) {
+      ((CommonToken) tokens.get(at)).setType(CopyIntoParser.OPTIONS_AFTER_WHERE);
     }
+  }
+
+  /** Whether a string follows the query's own FROM. */
+  private static boolean readsSource(CopyIntoLexer lexer) {
+    int depth = 0;
+    boolean afterDistinct = false;
+    for (Token token = lexer.nextToken(); token.getType() != Token.EOF; token = lexer.nextToken()) {
+      depth += Dialects.is(token, "(") ? 1 : Dialects.is(token, ")") ? -1 : 0;
+      if (depth == 0 && !afterDistinct && Dialects.is(token, "from")) {
+        return isString(lexer.nextToken());
+      }
+      afterDistinct = Dialects.is(token, "distinct");
+    }
+    return false;
+  }
+
+  private static boolean isString(Token token) {
+    return token.getType() == CopyIntoLexer.STRING;
   }
 
   /** Empty if the item is an expression of some other kind. */
@@ -76,14 +168,15 @@ public final class CopyInto {
     return SqlText.unquote(string.getText());
   }
 
+  /** A DESCRIBE of a table has no string, so it is the same in both dialects. */
   static boolean startsWith(Token first) {
-    return first.getText().equalsIgnoreCase("copy");
+    return first.getText().matches("(?i)copy|list|describe|desc");
   }
 
   /** Shortens the list where nearly any token may follow. Only then does it include UNCLOSED. */
   private static List<String> concise(List<String> expected) {
     if (!expected.contains("unclosed")) {
-      return expected;
+      return expected.stream().filter(it -> !it.equals("options_after_where")).toList();
     }
     return expected.contains("FROM") ? List.of("\",\"", "FROM") : List.of("\")\"");
   }

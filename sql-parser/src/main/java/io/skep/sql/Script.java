@@ -33,7 +33,11 @@ public record Script(List<Part> statements, boolean terminated) {
       Token last = first;
       lexer = after(first, dialectOf(first));
       while (last.getType() != Token.EOF && !last.getText().equals(";")) {
+        Token previous = last;
         last = SyntaxErrors.isUnclosed(last) ? skipToEnd(lexer) : lexer.nextToken();
+        if (Dialects.startsLoad(first, previous, last)) {
+          lexer = after(last, CopyIntoLexer::new);
+        }
       }
       String statement =
           input.getText(Interval.of(first.getStartIndex(), last.getStartIndex() - 1));

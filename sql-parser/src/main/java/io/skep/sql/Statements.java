@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ListTokenSource;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.TokenStream;
@@ -63,7 +64,7 @@ public final class Statements {
   }
 
   private static <T> T parse(StatementLexer lexer, int rule, Function<StatementParser, T> start) {
-    CommonTokenStream tokens = new CommonTokenStream(lexer);
+    CommonTokenStream tokens = new CommonTokenStream(new ListTokenSource(Dialects.head(lexer)));
     tokens.fill();
     StatementParser parser = new ShallowParser(tokens);
     parser.removeErrorListeners();
@@ -80,7 +81,7 @@ public final class Statements {
 
   private static List<String> expected(int rule, Expectations.Fault fault) {
     return rule == StatementParser.RULE_wholeStatement && fault.index() == 0
-        ? Stream.concat(Stream.of("SELECT", "COPY"), fault.expected().stream()).toList()
+        ? Stream.concat(Stream.of("SELECT", "COPY", "LIST"), fault.expected().stream()).toList()
         : fault.expected();
   }
 

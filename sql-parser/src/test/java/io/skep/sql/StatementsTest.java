@@ -31,7 +31,7 @@ class StatementsTest {
     assertThatThrownBy(() -> Statements.parse("CREATE TABLE t (a"))
         .hasMessage("line 1, column 18: syntax error at the end of the statement: expected a type");
     assertThatThrownBy(() -> Statements.parse(""))
-        .hasMessageContaining("expected SELECT, COPY, ALTER");
+        .hasMessageContaining("expected SELECT, COPY, LIST, ALTER");
   }
 
   @Test

@@ -9,17 +9,26 @@ import io.skep.sql.CopyInto;
 import io.skep.sql.StatementException;
 import io.skep.sql.grammar.CopyIntoParser.CopyContext;
 import io.skep.sql.grammar.CopyIntoParser.IdentifierContext;
+import io.skep.sql.grammar.CopyIntoParser.LookContext;
 import io.skep.sql.grammar.CopyIntoParser.NameContext;
+import io.skep.sql.grammar.CopyIntoParser.QueryContext;
+import io.skep.sql.grammar.CopyIntoParser.ReadingContext;
 import io.skep.sql.grammar.CopyIntoParser.StringContext;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.EnumUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /** Reads a COPY INTO, and checks all that can be checked without its table and its files. */
 public final class CopyParser {
+  /** Stands for the table of a statement that only looks at files. */
+  public static final TableKey NO_TABLE =
+      new DatabaseKey(Names.DEFAULT_CATALOG, Names.DEFAULT_DATABASE).table("preview");
+
   private static final int MAX_REGEX_LENGTH = 2000;
 
   private static final int MAX_FILES = 1000;
@@ -41,16 +50,50 @@ public final class CopyParser {
         copy.select() == null
             ? new SelectList(columns, List.of())
             : SelectList.of(copy.select(), columns);
-    FileFormat format = copy.format == null ? null : format(copy.format);
+    StringContext location = copy.select() == null ? copy.location : copy.select().location;
+    return statement(table(copy.name()), select, location, List.of(copy.reading()));
+  }
+
+  /** A LIST or a DESCRIBE, as a load of all its files' columns. */
+  public static CopyStatement parseLook(String sql) {
+    LookContext look = CopyInto.parseLook(sql);
+    return statement(
+        NO_TABLE, new SelectList(List.of(), List.of()), look.location, List.of(look.reading()));
+  }
+
+  /** The SELECT of a preview or of a CREATE TABLE ... AS, as a load into that table. */
+  public static SourceQuery parseQuery(String sql, TableKey table) {
+    QueryContext query =
+        CopyInto.parseQuery(sql, name -> EnumUtils.isValidEnumIgnoreCase(Option.class, name));
+    SelectList select = SelectList.ofQuery(query.item(), query.where());
+    return new SourceQuery(
+        statement(table, select, query.location, query.reading()),
+        query.limit == null ? null : NumberUtils.toLong(query.limit.getText(), Long.MAX_VALUE));
+  }
+
+  private static CopyStatement statement(
+      TableKey table, SelectList select, StringContext location, List<ReadingContext> clauses) {
+    ReadingContext picking = once(clauses, it -> it.regex != null || !it.files.isEmpty());
+    StringContext formatName = once(clauses, it -> it.format != null).format;
+    FileFormat format = formatName == null ? null : format(formatName);
     return new CopyStatement(
-        table(copy.name()),
+        table,
         select.columns(),
         select.items(),
-        location(copy.select() == null ? copy.location : copy.select().location),
-        files(copy.files),
-        copy.regex == null ? null : regex(copy.regex),
+        location(location),
+        files(picking.files),
+        picking.regex == null ? null : regex(picking.regex),
         format,
-        OptionList.read(copy.option(), format));
+        OptionList.read(clauses.stream().flatMap(it -> it.option().stream()).toList(), format));
+  }
+
+  /** A query's clauses may stand before its WHERE and LIMIT, or after them. */
+  private static ReadingContext once(List<ReadingContext> places, Predicate<ReadingContext> has) {
+    List<ReadingContext> found = places.stream().filter(has).toList();
+    if (found.size() > 1) {
+      throw StatementException.at(found.get(1).start, "this clause is given twice");
+    }
+    return found.isEmpty() ? places.get(0) : found.get(0);
   }
 
   private static TableKey table(NameContext name) {

@@ -18,6 +18,7 @@ import io.skep.sql.grammar.CopyIntoParser.SelectContext;
 import io.skep.sql.grammar.CopyIntoParser.TypeContext;
 import io.skep.sql.grammar.CopyIntoParser.TypedConstantContext;
 import io.skep.sql.grammar.CopyIntoParser.ValueContext;
+import io.skep.sql.grammar.CopyIntoParser.WhereContext;
 import io.skep.sql.grammar.CopyIntoParser.WholeItemContext;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,7 +45,19 @@ record SelectList(List<String> columns, List<Selected> items) {
           "%s is not supported in COPY INTO, which loads every row of its files",
           Names.abbreviate(SqlText.source(select.clause())));
     }
-    List<WholeItemContext> parsed = select.item().stream().map(SelectList::parse).toList();
+    return of(select.item(), listed, select.start);
+  }
+
+  /** For a SELECT that makes its own columns. */
+  static SelectList ofQuery(List<ItemContext> items, @Nullable WhereContext where) {
+    if (where != null) {
+      throw StatementException.at(where.start, "WHERE is not supported");
+    }
+    return of(items, List.of(), items.get(0).start);
+  }
+
+  private static SelectList of(List<ItemContext> written, List<String> listed, Token start) {
+    List<WholeItemContext> parsed = written.stream().map(SelectList::parse).toList();
     for (WholeItemContext item : parsed) {
       if (item.star != null) {
         if (parsed.size() > 1) {
@@ -56,7 +69,7 @@ record SelectList(List<String> columns, List<Selected> items) {
     List<Selected> items = parsed.stream().map(item -> value(item.value())).toList();
     if (!listed.isEmpty() && listed.size() != items.size()) {
       throw StatementException.at(
-          select.start,
+          start,
           "the column list has %d names, but the SELECT has %d items",
           listed.size(),
           items.size());

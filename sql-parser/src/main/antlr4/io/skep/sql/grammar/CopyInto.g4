@@ -1,15 +1,33 @@
-// COPY INTO, in Dremio's dialect. Strings are standard SQL's, in which a backslash is data.
+// COPY INTO, in Dremio's dialect, and the other statements that read a source. Strings are standard
+// SQL's, in which a backslash is data.
 grammar CopyInto;
 
 options { caseInsensitive = true; }
 
+// The parenthesis that opens the options after a WHERE, which CopyInto tells from a function's.
+tokens { OPTIONS_AFTER_WHERE }
+
 copy
-  : 'COPY' 'INTO' name version? columns? 'FROM' (location=string | '(' select ')')
-    ('FILES' '(' files+=string (',' files+=string)* ')' | 'REGEX' regex=string)?
-    ('FILE_FORMAT' format=string)?
-    ('(' option (',' option)* ')')?
-    ';'? EOF
+  : 'COPY' 'INTO' name version? columns? 'FROM' (location=string | '(' select ')') reading ';'? EOF
   ;
+
+// LIST or DESCRIBE.
+look : WORD location=string reading ';'? EOF ;
+
+// A preview, or the end of a CREATE TABLE ... AS.
+query
+  : 'SELECT' item (',' item)* 'FROM' location=string reading
+    where? ('LIMIT' limit=INTEGER)? reading ';'? EOF
+  ;
+
+reading
+  : ('FILES' '(' files+=string (',' files+=string)* ')' | 'REGEX' regex=string)?
+    ('FILE_FORMAT' format=string)?
+    (('(' | OPTIONS_AFTER_WHERE) option (',' option)* ')')?
+  ;
+
+where : 'WHERE' condition ;
+condition : (~('(' | ')' | ';' | 'LIMIT' | 'FILE_FORMAT' | OPTIONS_AFTER_WHERE | UNCLOSED) | group)+ ;
 
 columns : '(' identifier (',' identifier)* ')' ;
 option : identifier (literal | list='(' literal (',' literal)* ')')? ;
@@ -47,7 +65,8 @@ name : identifier ('.' identifier)* ;
 string : STRING ;
 
 identifier
-  : WORD | QUOTED | 'AT' | 'CAST' | 'COPY' | 'FILES' | 'FILE_FORMAT' | 'INPUT_FILE_NAME' | 'REGEX'
+  : WORD | QUOTED | 'AT' | 'CAST' | 'COPY' | 'FILES' | 'FILE_FORMAT' | 'INPUT_FILE_NAME' | 'LIMIT'
+  | 'REGEX' | 'WHERE'
   ;
 
 NUMBERED : '$' DIGITS ;
