@@ -6,6 +6,7 @@ CREATE TABLE hive.convert_trino_${name}.t WITH (format = '${name}', partitioned_
       MAP(ARRAY[VARCHAR 'k'], ARRAY[1]), VARCHAR 'south/east'),
     (2, NULL, NULL, NULL, NULL, NULL, NULL, NULL)) AS v (id, word, price, day, tags, spot, attrs, site);
 
+SKEP ALTER TABLE convert_trino_${name}.t SET TBLPROPERTIES ('skep.convert.allow-partitioned-avro' = 'true');
 SKEP ALTER TABLE convert_trino_${name}.t CONVERT TO ICEBERG;
 SELECT id, word, price, day, array_join(tags, ',', '-'), spot.x, spot.y, attrs['k']
   FROM iceberg.convert_trino_${name}.t ORDER BY id;
@@ -27,3 +28,9 @@ SELECT id, site FROM iceberg.convert_trino_${name}.t ORDER BY id;
 --= 2 | null
 --= 3 | west
 --= 4 | west
+
+-- A table without partitions needs neither the property nor the rewrite.
+CREATE TABLE hive.convert_trino_${name}.flat WITH (format = '${name}') AS SELECT 1 AS id, VARCHAR 'west' AS site;
+SKEP ALTER TABLE convert_trino_${name}.flat CONVERT TO ICEBERG;
+SELECT id, site FROM iceberg.convert_trino_${name}.flat;
+--= 1 | west

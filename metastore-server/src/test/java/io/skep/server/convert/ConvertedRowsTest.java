@@ -58,6 +58,9 @@ class ConvertedRowsTest extends HiveTables {
         addPartition(AVRO, "-3", "2024-03-01").resolve("y"),
         "{'name':'s','type':['null','string']}," + AVRO_INT,
         "{'s':null,'n':3}");
+    assertThat(refusal(CONVERT + " DRY RUN")).contains("Trino", "NULL");
+    assertRefused("skep.convert.allow-partitioned-avro");
+    sql("ALTER TABLE $.t SET TBLPROPERTIES ('skep.convert.allow-partitioned-avro' = 'true')");
 
     assertThat(rows(CONVERT).get(0)).startsWith("3|3|").contains("|3|", "take their place in s");
 

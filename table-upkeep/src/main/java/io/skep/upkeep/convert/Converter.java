@@ -90,8 +90,11 @@ public record Converter(
 
   Listing list(JobContext context, HiveState state) {
     Workers workers = Workers.of(context, state.table().location());
-    return Listing.of(
-        warehouse, workers, context.target().caller(), state.table(), state.directories());
+    Listing listing =
+        Listing.of(
+            warehouse, workers, context.target().caller(), state.table(), state.directories());
+    AvroPartitions.requireReadable(state.stored(), listing);
+    return listing;
   }
 
   FileSurvey survey(JobContext context, HiveState state) {
