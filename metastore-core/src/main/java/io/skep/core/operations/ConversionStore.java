@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 public record ConversionStore(Transaction transaction, long tableId) {
   public Optional<Conversion> find() {
     return transaction
-        .query("SELECT * FROM skep.conversions WHERE table_id = ?")
+        .query(
+            "SELECT definition, table_uuid, directory, pending_job FROM skep.conversions WHERE table_id = ?")
         .bind(tableId)
         .first(
             row ->
@@ -42,6 +43,23 @@ public record ConversionStore(Transaction transaction, long tableId) {
             .bind(tableUuid)
             .update()
         == 1;
+  }
+
+  public void saveFiles(byte[] fingerprints) {
+    transaction
+        .query("UPDATE skep.conversions SET files = ? WHERE table_id = ?")
+        .bind(fingerprints)
+        .bind(tableId)
+        .update();
+  }
+
+  /** The fingerprints of the files that the Hive table had. */
+  public byte[] files() {
+    return transaction
+        .query("SELECT files FROM skep.conversions WHERE table_id = ?")
+        .bind(tableId)
+        .first(row -> row.getBytes("files"))
+        .orElse(new byte[0]);
   }
 
   public boolean hasPartitionGrants() {
@@ -93,7 +111,7 @@ public record ConversionStore(Transaction transaction, long tableId) {
   }
 
   /** Gives the saved partitions in batches. The sink may run other statements. */
-  void scanPartitions(List<FieldSchema> keys, Consumer<List<StoredPartition>> sink) {
+  public void scanPartitions(List<FieldSchema> keys, Consumer<List<StoredPartition>> sink) {
     transaction
         .query("SELECT partitions FROM skep.converted_partitions WHERE table_id = ? ORDER BY batch")
         .bind(tableId)

@@ -20,6 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableMetadata;
@@ -176,6 +177,16 @@ public final class IcebergVacuum {
     }
   }
 
+  /**
+   * Those of the files that the table does not reach. Goes by whole paths, as Hive repeats names.
+   */
+  public List<String> unreached(List<String> candidates, TableMetadata metadata) {
+    try (Reservation memory = IcebergFiles.scope()) {
+      Predicate<Location> reached = reached(metadata, UnusedFiles::hash, memory);
+      return candidates.stream().filter(it -> !reached.test(Location.parse(it))).toList();
+    }
+  }
+
   /** Deletes files that {@link #findOrphans} has just found. */
   public void deleteOrphans(List<Orphan> orphans) {
     for (List<Orphan> batch : Batches.slices(orphans, IcebergFiles.BATCH)) {
@@ -190,6 +201,11 @@ public final class IcebergVacuum {
    * listing does, as through a link.
    */
   private Predicate<Location> namesReached(TableMetadata metadata, Reservation memory) {
+    return reached(metadata, file -> DirectoryTrees.hash(file.name()), memory);
+  }
+
+  private Predicate<Location> reached(
+      TableMetadata metadata, ToLongFunction<Location> hash, Reservation memory) {
     return UnusedFiles.setOf(
         sink -> {
           files.forEachOfSnapshots(metadata, false, checking(sink));
@@ -197,7 +213,7 @@ public final class IcebergVacuum {
           sink.accept(
               List.of(metadata.metadataFileLocation(), metadata.location() + "/version-hint.text"));
         },
-        file -> DirectoryTrees.hash(file.name()),
+        hash,
         memory);
   }
 

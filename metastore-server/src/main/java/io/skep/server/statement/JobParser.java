@@ -38,7 +38,6 @@ public final class JobParser {
     this.constraints = metastore.constraints;
     this.additions = new AddedConstraints(metastore.access, constraints, metastore.tableReads);
     this.iceberg = iceberg;
-    this.vacuums = new Vacuums(metastore.warehouse, iceberg);
     this.converter =
         new Converter(
             settings,
@@ -49,6 +48,7 @@ public final class JobParser {
             metastore.locks,
             iceberg,
             metastore.convertTable);
+    this.vacuums = new Vacuums(metastore.warehouse, iceberg, converter);
   }
 
   public TableJob parse(String sql) {

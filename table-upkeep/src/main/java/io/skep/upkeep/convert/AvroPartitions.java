@@ -1,8 +1,9 @@
 package io.skep.upkeep.convert;
 
-import org.apache.iceberg.FileFormat;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.model.TableKinds;
+import org.apache.iceberg.FileFormat;
+
 /**
  * Hive's files lack their partition keys, which an Iceberg reader takes from the manifest. Until <a
  * href="https://github.com/trinodb/trino/pull/26866">October 2025</a>, Trino did not do that for

@@ -51,6 +51,15 @@ public record Converter(
     return new ConvertToHive(this, dryRun);
   }
 
+  public boolean hasConverted(StoredTable table) {
+    return conversionOf(table).isPresent();
+  }
+
+  /** Empty unless the job's table was converted. */
+  public Optional<LateFiles> lateFiles(JobContext context) {
+    return postgres.snapshot(transaction -> LateFiles.of(transaction, warehouse, context));
+  }
+
   StoredTable find(JobContext context) {
     return postgres.autocommit(transaction -> find(transaction, context));
   }
@@ -135,10 +144,12 @@ public record Converter(
       Caller caller,
       StoredTable hive,
       Staging.Result staged,
+      Listing listing,
       String job) {
     Conversion conversion =
         new Conversion(hive.definition(), staged.uuid(), staged.directory(), job);
     convertTable.toIceberg(transaction, files, caller, hive, staged.definition(), conversion);
+    new ConversionStore(transaction, hive.id()).saveFiles(LateFiles.fingerprints(listing));
   }
 
   /** Why the table cannot get its Hive form back, if it cannot. */

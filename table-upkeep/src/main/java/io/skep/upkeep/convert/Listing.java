@@ -45,7 +45,7 @@ record Listing(List<HiveFile> files, List<String> unregistered, Optional<String>
           "_spark_metadata", "the output of a Spark stream");
 
   /** Hive writes the branches of a UNION ALL into these, and always reads them back. */
-  private static final Pattern UNION = Pattern.compile("HIVE_UNION_SUBDIR_\\d+");
+  static final Pattern UNION = Pattern.compile("HIVE_UNION_SUBDIR_\\d+");
 
   /** A conversion writes this just before it switches the table, so a crash can leave it. */
   private static final Pattern FIRST_METADATA = Pattern.compile("00000-.*\\.metadata\\.json");

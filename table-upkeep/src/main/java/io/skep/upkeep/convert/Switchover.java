@@ -163,7 +163,8 @@ final class Switchover {
                 if (!now.directories().equals(last.state().directories())) {
                   throw StartOver.written();
                 }
-                converter.switchToIceberg(transaction, files, caller, table, last.iceberg(), job);
+                converter.switchToIceberg(
+                    transaction, files, caller, table, last.iceberg(), last.listing(), job);
                 prepared.keep(transaction);
                 return last;
               });

@@ -47,7 +47,8 @@ public record OrphanRemoval(Vacuums vacuums, @Nullable Instant olderThan, boolea
 
   @Override
   public void check(Caller caller, StoredTable table) {
-    requireOwnDirectory(vacuums.open(caller, table).stored());
+    vacuums.check(caller, table);
+    requireOwnDirectory(table);
   }
 
   @Override
@@ -68,16 +69,35 @@ public record OrphanRemoval(Vacuums vacuums, @Nullable Instant olderThan, boolea
     List<IcebergVacuum.Orphan> orphans =
         files.findOrphans(first.metadata(), cutoff.toEpochMilli(), MOST_FILES);
     boolean cutShort = orphans.size() == MOST_FILES;
-    TableMetadata now = vacuums.open(context).metadata();
+    Vacuums.Version last = vacuums.open(context);
+    TableMetadata now = last.metadata();
     if (!orphans.isEmpty()
         && !now.metadataFileLocation().equals(first.metadata().metadataFileLocation())) {
       orphans = files.stillOrphans(orphans, now);
     }
     requireNoLaterVersion(first.stored(), now, orphans);
+    List<IcebergVacuum.Orphan> own = withoutHives(context, now, orphans);
     if (!dryRun) {
-      files.deleteOrphans(orphans);
+      files.deleteOrphans(own);
     }
-    context.succeed(report(orphans, cutShort, asked.isAfter(latest)));
+    String notes =
+        (own.size() == orphans.size()
+                ? ""
+                : " Spared %s among the partitions that it had in Hive."
+                    .formatted(Counts.of(orphans.size() - own.size(), "file")))
+            + vacuums.lateFiles(context, last);
+    context.succeed(report(own, cutShort, asked.isAfter(latest), notes));
+  }
+
+  /** A converted table may have partitions where Iceberg writes, such as in {@code data}. */
+  private List<IcebergVacuum.Orphan> withoutHives(
+      JobContext context, TableMetadata table, List<IcebergVacuum.Orphan> orphans) {
+    return vacuums
+        .converter()
+        .lateFiles(context)
+        .map(late -> late.mayInclude(table.location()))
+        .map(hives -> orphans.stream().filter(it -> !hives.test(it.location())).toList())
+        .orElse(orphans);
   }
 
   private static void requireOwnDirectory(StoredTable table) {
@@ -103,7 +123,8 @@ public record OrphanRemoval(Vacuums vacuums, @Nullable Instant olderThan, boolea
     }
   }
 
-  private JobReport report(List<IcebergVacuum.Orphan> orphans, boolean cutShort, boolean tooYoung) {
+  private JobReport report(
+      List<IcebergVacuum.Orphan> orphans, boolean cutShort, boolean tooYoung, String notes) {
     long bytes = orphans.stream().mapToLong(IcebergVacuum.Orphan::bytes).sum();
     String summary =
         (orphans.isEmpty()
@@ -113,7 +134,8 @@ public record OrphanRemoval(Vacuums vacuums, @Nullable Instant olderThan, boolea
             + (cutShort ? " There may be more, for another run." : "")
             + (tooYoung
                 ? " Files of the last day are always spared, since a writer may need them."
-                : "");
+                : "")
+            + notes;
     return JobReport.ofRow(
         summary,
         List.of("deleted_files_count", "deleted_bytes", "first_files"),

@@ -67,7 +67,7 @@ public record SnapshotExpiry(
 
   @Override
   public void check(Caller caller, StoredTable table) {
-    vacuums.open(caller, table);
+    vacuums.check(caller, table);
   }
 
   @Override
@@ -76,6 +76,7 @@ public record SnapshotExpiry(
       estimate(context);
       return;
     }
+    String lateFiles = vacuums.lateFiles(context, vacuums.open(context));
     long snapshots = expire(context);
     long id = context.target().id();
     // Read before the table, whose version must lack all of these snapshots.
@@ -93,7 +94,7 @@ public record SnapshotExpiry(
                 e.getMessage());
       }
     }
-    JobReport report = report(snapshots, freed);
+    JobReport report = report(snapshots, freed, lateFiles);
     context
         .target()
         .write(
@@ -109,8 +110,8 @@ public record SnapshotExpiry(
     List<Snapshot> expired =
         plan(context, TableRows.readOnly(before, context.target().io())).apply();
     TableMetadata after = TableMetadata.buildFrom(before).removeSnapshots(expired).build();
-    context.succeed(
-        report(expired.size(), delete(context, now, after, ExpiredFiles.between(before, after))));
+    IcebergVacuum.Freed freed = delete(context, now, after, ExpiredFiles.between(before, after));
+    context.succeed(report(expired.size(), freed, vacuums.lateFiles(context, now)));
   }
 
   /** Returns how many snapshots it has removed. */
@@ -169,7 +170,7 @@ public record SnapshotExpiry(
             without, files.manifestLists(), files.statistics(), !context.automatic(), dryRun);
   }
 
-  private JobReport report(long snapshots, IcebergVacuum.Freed freed) {
+  private JobReport report(long snapshots, IcebergVacuum.Freed freed, String lateFiles) {
     long files = freed.contentFiles() + freed.manifests() + freed.manifestLists();
     String summary =
         snapshots + files == 0
@@ -181,7 +182,7 @@ public record SnapshotExpiry(
           " Spared %s that something else may use.".formatted(Counts.of(freed.spared(), "file"));
     }
     return JobReport.ofRow(
-        summary,
+        summary + lateFiles,
         COLUMNS,
         snapshots,
         freed.contentFiles(),
