@@ -45,6 +45,23 @@ SKEP SELECT count(*) FROM tidy_${engine}_${name}.t;
 SELECT count(*), sum(id), sum(price), count(DISTINCT remark), max(remark) FROM iceberg.tidy_${engine}_${name}.t;
 --= 92 | 4805 | 4495.00 | 92 | n99
 
+SKEP SHOW SNAPSHOTS tidy_${engine}_${name}.t;
+--~ ^[^,]+,(\d+),
 SKEP TRUNCATE TABLE tidy_${engine}_${name}.t;
 SELECT count(*) FROM iceberg.tidy_${engine}_${name}.t;
 --= 0
+
+-- A rollback takes back the TRUNCATE, and then the engine's own delete files. The engine goes on from there.
+SKEP ROLLBACK TABLE tidy_${engine}_${name}.t TO SNAPSHOT '${captured}';
+SELECT count(*), sum(id), sum(price), count(DISTINCT remark), max(remark) FROM iceberg.tidy_${engine}_${name}.t;
+--= 92 | 4805 | 4495.00 | 92 | n99
+DELETE FROM iceberg.tidy_${engine}_${name}.t WHERE id = 2;
+SELECT count(*), sum(id), sum(price), count(DISTINCT remark), max(remark) FROM iceberg.tidy_${engine}_${name}.t;
+--= 91 | 4803 | 4493.00 | 91 | n99
+SKEP ROLLBACK TABLE tidy_${engine}_${name}.t TO SNAPSHOT '${captured}';
+SELECT count(*), sum(id), sum(price), count(DISTINCT remark), max(remark) FROM iceberg.tidy_${engine}_${name}.t;
+--= 92 | 4805 | 4495.00 | 92 | n99
+DELETE FROM iceberg.tidy_${engine}_${name}.t WHERE id = 3;
+SKEP VACUUM TABLE tidy_${engine}_${name}.t EXPIRE SNAPSHOTS OLDER_THAN '2999-01-01';
+SELECT count(*), sum(id), sum(price), count(DISTINCT remark), max(remark) FROM iceberg.tidy_${engine}_${name}.t;
+--= 91 | 4802 | 4492.00 | 91 | n99

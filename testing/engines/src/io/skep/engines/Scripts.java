@@ -25,6 +25,7 @@ final class Scripts {
   private static final PrintStream REPORT = System.out;
 
   private static Meanwhile meanwhile;
+  private static String captured = "";
   private static CompletableFuture<Void> beside = CompletableFuture.completedFuture(null);
 
   private Scripts() {}
@@ -39,8 +40,16 @@ final class Scripts {
     System.setOut(System.err);
     boolean passed = true;
     try {
+      Pattern only = Pattern.compile(System.getenv().getOrDefault("ONLY", ""));
+      List<String> chosen =
+          Stream.of(scripts)
+              .filter(it -> only.matcher(it.substring(it.lastIndexOf('/') + 1)).find())
+              .toList();
+      if (chosen.isEmpty()) {
+        throw new IllegalArgumentException("No script matches " + only);
+      }
       Engine engine = starter.call();
-      for (String script : scripts) {
+      for (String script : chosen) {
         int colon = script.lastIndexOf(':');
         passed &= run(engine, Path.of(script.substring(0, colon)), script.substring(colon + 1));
       }
@@ -77,20 +86,21 @@ final class Scripts {
 
   private static Optional<String> check(Engine engine, Step step) {
     List<String> errors = step.expected('!');
+    String sql = step.sql().replace("${captured}", captured);
     try {
-      if (step.sql().startsWith(REPEATED)) {
-        meanwhile = new Meanwhile(step.sql().substring(REPEATED.length()));
+      if (sql.startsWith(REPEATED)) {
+        meanwhile = new Meanwhile(sql.substring(REPEATED.length()));
         return Optional.empty();
       }
-      if (step.sql().startsWith(BESIDE)) {
-        beside =
-            CompletableFuture.runAsync(() -> repeat(engine, step.sql().substring(BESIDE.length())));
+      if (sql.startsWith(BESIDE)) {
+        beside = CompletableFuture.runAsync(() -> repeat(engine, sql.substring(BESIDE.length())));
         return Optional.empty();
       }
       List<String> rows =
-          step.sql().startsWith(SKEP_PREFIX)
-              ? askSkep(step.sql().substring(SKEP_PREFIX.length()))
-              : engine.run(step.sql()).stream().map(row -> String.join(" | ", row)).toList();
+          sql.startsWith(SKEP_PREFIX)
+              ? askSkep(sql.substring(SKEP_PREFIX.length()))
+              : engine.run(sql).stream().map(row -> String.join(" | ", row)).toList();
+      step.expected('~').forEach(pattern -> capture(Pattern.compile(pattern), rows));
       return errors.isEmpty()
           ? checkRows(step, rows).or(() -> checkFiles(step))
           : Optional.of("It succeeded, but should have failed with " + errors);
@@ -102,6 +112,13 @@ final class Scripts {
       e.printStackTrace();
       return Optional.of("It failed: " + e);
     }
+  }
+
+  private static void capture(Pattern pattern, List<String> rows) {
+    rows.stream()
+        .map(pattern::matcher)
+        .filter(match -> match.groupCount() > 0 && match.find())
+        .forEach(match -> captured = match.group(1));
   }
 
   private static void repeat(Engine engine, String sql) {
