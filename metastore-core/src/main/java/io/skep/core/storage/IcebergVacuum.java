@@ -75,12 +75,14 @@ public final class IcebergVacuum {
    *
    * @param metadata without the expired snapshots
    * @param anywhere whether to delete files outside the table's own directories too
+   * @param replaced the files that are no longer those that the snapshots had, and so must stay
    */
   public Freed deleteExpired(
       TableMetadata metadata,
       List<String> manifestLists,
       List<String> statistics,
       boolean anywhere,
+      Predicate<String> replaced,
       boolean dryRun) {
     try (Reservation memory = IcebergFiles.scope()) {
       Predicate<Location> reached =
@@ -96,7 +98,8 @@ public final class IcebergVacuum {
               .or(
                   file ->
                       !anywhere
-                          && own.stream().noneMatch(it -> Locations.isWithin(file.toString(), it)));
+                          && own.stream().noneMatch(it -> Locations.isWithin(file.toString(), it)))
+              .or(file -> replaced.test(file.toString()));
       awaitScans();
 
       Set<String> seen = new HashSet<>();

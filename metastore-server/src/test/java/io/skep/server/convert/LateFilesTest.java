@@ -72,7 +72,25 @@ class LateFilesTest extends HiveTables {
     assertThat(refusal(EXPIRE)).contains("gc.enabled").doesNotContain("conversion");
   }
 
+  @Test
+  void oneThatTookAConvertedFilesPlaceOutlivesThatFilesSnapshot() throws Exception {
+    Table table = define(PARQUET, "n int", "p int");
+    table.setParameters(Map.of());
+    client.create_table(table);
+    Path replaced = old(addPartition(PARQUET, "0").resolve("000000_0"), 1);
+    Path rewritten = old(addPartition(PARQUET, "1").resolve("000000_0"), 2);
+    assertThat(rows(CONVERT).get(0)).contains("PyIceberg");
+    sql("OPTIMIZE TABLE $.t REWRITE ALL");
+    Files.delete(replaced);
+    old(replaced, 3);
+
+    assertThat(rows(EXPIRE).get(0)).contains("Spared 1 file", "sees 1 file", replaced.toString());
+    assertThat(replaced).exists();
+    assertThat(rewritten).doesNotExist();
+  }
+
   private static Path old(Path file, int value) throws IOException {
-    return Files.setLastModifiedTime(parquet(file, INT, row(value)), FileTime.fromMillis(value));
+    return Files.setLastModifiedTime(
+        parquet(file, INT, row(value)), FileTime.fromMillis(1_000L * value));
   }
 }

@@ -13,6 +13,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
 
 /** What CONVERT TO ICEBERG returns, with notes on whatever users might not expect. */
 record ConversionReport(HiveState state, Listing listing, ColumnMapping mapping) {
@@ -74,8 +75,18 @@ record ConversionReport(HiveState state, Listing listing, ColumnMapping mapping)
       notes.add(
           "Trino releases from before October 2025 read the partition keys of its Avro files as NULL. For those, run OPTIMIZE TABLE with REWRITE ALL.");
     }
+    if (state.directories().stream()
+        .flatMap(it -> it.values().stream())
+        .anyMatch(ConversionReport::isFalseInPython)) {
+      notes.add(
+          "PyIceberg 0.11.1 and earlier read its partition values of 0, false or 1970-01-01 as NULL. For those, run OPTIMIZE TABLE with REWRITE ALL.");
+    }
     long partitions = state.stored().isPartitioned() ? state.directories().size() : 0;
     return JobReport.ofRow(String.join(" ", notes), COLUMNS, partitions, files, bytes, rows);
+  }
+
+  private static boolean isFalseInPython(@Nullable Object value) {
+    return value instanceof Number number ? number.doubleValue() == 0 : Boolean.FALSE.equals(value);
   }
 
   private static void note(List<String> notes, String text, List<String> names) {

@@ -149,7 +149,8 @@ public record Converter(
     Conversion conversion =
         new Conversion(hive.definition(), staged.uuid(), staged.directory(), job);
     convertTable.toIceberg(transaction, files, caller, hive, staged.definition(), conversion);
-    new ConversionStore(transaction, hive.id()).saveFiles(LateFiles.fingerprints(listing));
+    new ConversionStore(transaction, hive.id())
+        .saveFiles(LateFiles.fingerprints(warehouse, listing));
   }
 
   /** Why the table cannot get its Hive form back, if it cannot. */

@@ -22,8 +22,11 @@ import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -44,6 +47,9 @@ public final class LateFiles {
   private final JobContext context;
   private final List<String> directories;
   private final long[] converted;
+
+  /** The new files of the directories that {@link #hasReplaced} has looked in. */
+  private final Map<String, Set<String>> listed = new HashMap<>();
 
   private LateFiles(
       Warehouse warehouse, JobContext context, List<String> directories, long[] converted) {
@@ -68,11 +74,16 @@ public final class LateFiles {
             });
   }
 
-  /** Sorted, for a binary search. */
-  static byte[] fingerprints(Listing listing) {
-    ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES * listing.files().size());
+  /** Of each file's location, and of its version. Sorted, for a binary search. */
+  static byte[] fingerprints(Warehouse warehouse, Listing listing) {
+    ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES * listing.files().size());
     listing.files().stream()
-        .mapToLong(it -> fingerprint(it.location(), it.length(), it.modified()))
+        .flatMap(
+            it -> {
+              String location = warehouse.qualify(it.location());
+              return Stream.of(location, version(location, it.length(), it.modified()));
+            })
+        .mapToLong(LateFiles::hash)
         .sorted()
         .forEach(bytes::putLong);
     return bytes.array();
@@ -115,6 +126,19 @@ public final class LateFiles {
             .formatted(Counts.of(late.size(), "file"), Secrets.maskUrls(FileNames.some(late)));
   }
 
+  /** Whether a writer has put another file in the place of a converted one. */
+  public boolean hasReplaced(String file) {
+    String location = warehouse.qualify(file);
+    return isSaved(location)
+        && listed.computeIfAbsent(Locations.parent(location), this::remember).contains(location);
+  }
+
+  private Set<String> remember(String directory) {
+    Set<String> added = addedTo(directory).collect(toSet());
+    Reservation.current().grow((1L + added.size()) * (HEAP_PER_LOCATION + directory.length()));
+    return added;
+  }
+
   private List<String> added() {
     List<String> added = new ArrayList<>();
     if (directories.isEmpty()) {
@@ -126,8 +150,7 @@ public final class LateFiles {
         .forEach(
             directories,
             directory -> {
-              Caller reader = warehouse.confine(context.target().caller(), directory);
-              List<String> found = addedTo(reader, directory).toList();
+              List<String> found = addedTo(directory).toList();
               synchronized (added) {
                 found.forEach(it -> memory.grow(HEAP_PER_LOCATION + it.length()));
                 added.addAll(found);
@@ -136,21 +159,26 @@ public final class LateFiles {
     return added.stream().distinct().sorted().toList();
   }
 
-  private Stream<String> addedTo(Caller reader, String directory) {
+  private Stream<String> addedTo(String directory) {
+    Caller reader = warehouse.confine(context.target().caller(), directory);
     return warehouse.list(reader, directory).stream()
         .filter(it -> !it.isHidden())
         .flatMap(
             it ->
                 it.isDirectory() && Listing.UNION.matcher(it.name()).matches()
-                    ? addedTo(reader, it.location())
-                    : Stream.of(it).filter(this::isNewFile).map(DirectoryEntry::location));
+                    ? addedTo(it.location())
+                    : Stream.of(it).filter(this::isNewFile).map(DirectoryEntry::location))
+        .map(warehouse::qualify);
   }
 
   private boolean isNewFile(DirectoryEntry entry) {
-    long fingerprint = fingerprint(entry.location(), entry.length(), entry.modified());
     return !entry.isDirectory()
         && entry.length() > 0
-        && Arrays.binarySearch(converted, fingerprint) < 0;
+        && !isSaved(version(warehouse.qualify(entry.location()), entry.length(), entry.modified()));
+  }
+
+  private boolean isSaved(String text) {
+    return Arrays.binarySearch(converted, hash(text)) >= 0;
   }
 
   private static List<String> directories(ConversionStore store, Conversion conversion) {
@@ -170,9 +198,12 @@ public final class LateFiles {
     return all;
   }
 
-  /** Hive gives a new file the name of one that has gone, so the name is not enough. */
-  private static long fingerprint(String location, long length, long modified) {
-    byte[] text = (location + " " + length + " " + modified).getBytes(UTF_8);
-    return UUID.nameUUIDFromBytes(text).getLeastSignificantBits();
+  /** Hive gives a new file the name of one that has gone, so the location is not enough. */
+  private static String version(String location, long length, long modified) {
+    return location + " " + length + " " + modified;
+  }
+
+  private static long hash(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits();
   }
 }

@@ -85,7 +85,7 @@ public record OrphanRemoval(Vacuums vacuums, @Nullable Instant olderThan, boolea
                 ? ""
                 : " Spared %s among the partitions that it had in Hive."
                     .formatted(Counts.of(orphans.size() - own.size(), "file")))
-            + vacuums.lateFiles(context, last);
+            + vacuums.lateFilesNote(context, last);
     context.succeed(report(own, cutShort, asked.isAfter(latest), notes));
   }
 
@@ -93,7 +93,6 @@ public record OrphanRemoval(Vacuums vacuums, @Nullable Instant olderThan, boolea
   private List<IcebergVacuum.Orphan> withoutHives(
       JobContext context, TableMetadata table, List<IcebergVacuum.Orphan> orphans) {
     return vacuums
-        .converter()
         .lateFiles(context)
         .map(late -> late.mayInclude(table.location()))
         .map(hives -> orphans.stream().filter(it -> !hives.test(it.location())).toList())

@@ -12,6 +12,7 @@ import io.skep.core.model.Caller;
 import io.skep.core.model.MetastoreException;
 import io.skep.core.storage.IcebergVacuum;
 import io.skep.iceberg.CommitHook;
+import io.skep.upkeep.convert.LateFiles;
 import io.skep.upkeep.job.Counts;
 import io.skep.upkeep.job.JobContext;
 import io.skep.upkeep.job.TableJob;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.ExpireSnapshots;
@@ -76,7 +78,6 @@ public record SnapshotExpiry(
       estimate(context);
       return;
     }
-    String lateFiles = vacuums.lateFiles(context, vacuums.open(context));
     long snapshots = expire(context);
     long id = context.target().id();
     // Read before the table, whose version must lack all of these snapshots.
@@ -94,7 +95,8 @@ public record SnapshotExpiry(
                 e.getMessage());
       }
     }
-    JobReport report = report(snapshots, freed, lateFiles);
+    JobReport report =
+        report(snapshots, freed, vacuums.lateFilesNote(context, vacuums.open(context)));
     context
         .target()
         .write(
@@ -111,7 +113,7 @@ public record SnapshotExpiry(
         plan(context, TableRows.readOnly(before, context.target().io())).apply();
     TableMetadata after = TableMetadata.buildFrom(before).removeSnapshots(expired).build();
     IcebergVacuum.Freed freed = delete(context, now, after, ExpiredFiles.between(before, after));
-    context.succeed(report(expired.size(), freed, vacuums.lateFiles(context, now)));
+    context.succeed(report(expired.size(), freed, vacuums.lateFilesNote(context, now)));
   }
 
   /** Returns how many snapshots it has removed. */
@@ -164,10 +166,16 @@ public record SnapshotExpiry(
 
   private IcebergVacuum.Freed delete(
       JobContext context, Vacuums.Version version, TableMetadata without, ExpiredFiles files) {
+    Optional<LateFiles> late = vacuums.lateFiles(context);
     return vacuums
         .files(context, version)
         .deleteExpired(
-            without, files.manifestLists(), files.statistics(), !context.automatic(), dryRun);
+            without,
+            files.manifestLists(),
+            files.statistics(),
+            !context.automatic(),
+            file -> late.isPresent() && late.get().hasReplaced(file),
+            dryRun);
   }
 
   private JobReport report(long snapshots, IcebergVacuum.Freed freed, String lateFiles) {

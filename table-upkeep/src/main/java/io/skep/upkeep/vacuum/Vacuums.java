@@ -11,6 +11,7 @@ import io.skep.core.storage.IcebergVacuum;
 import io.skep.core.storage.Warehouse;
 import io.skep.iceberg.IcebergTables;
 import io.skep.upkeep.convert.Converter;
+import io.skep.upkeep.convert.LateFiles;
 import io.skep.upkeep.job.JobContext;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -32,12 +33,17 @@ public record Vacuums(Warehouse warehouse, IcebergTables tables, Converter conve
   /** Refuses a table whose files Skep must not delete. */
   Version open(JobContext context) {
     Version version = read(context.target().caller(), context.target().find());
-    requireDeletable(version, () -> lateFiles(context, version));
+    requireDeletable(version, () -> lateFilesNote(context, version));
     return version;
   }
 
+  /** Empty unless the table was converted. */
+  Optional<LateFiles> lateFiles(JobContext context) {
+    return converter.lateFiles(context);
+  }
+
   /** The end of a report on a converted table that Hive's writers have added files to. */
-  String lateFiles(JobContext context, Version version) {
+  String lateFilesNote(JobContext context, Version version) {
     Reservation memory = Reservation.current().part();
     try (memory) {
       return converter
