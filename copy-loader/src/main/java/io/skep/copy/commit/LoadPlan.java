@@ -56,7 +56,7 @@ public record LoadPlan(
     return new LoadStatus.Result(
         read.files().stream().mapToLong(FileOutcome::loaded).sum(),
         read.files().stream().mapToLong(FileOutcome::rejected).sum(),
-        selection.choices().size() - selection.skipped() - failed.size(),
+        selection.size() - selection.skipped() - failed.size(),
         selection.skipped() + failed.size(),
         selection.alreadyLoaded(),
         (long) failed.size(),

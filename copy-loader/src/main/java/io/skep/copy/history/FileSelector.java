@@ -88,6 +88,14 @@ public final class FileSelector {
     return new Selection(choices, considered);
   }
 
+  /** Those of the files that their stamps alone show to be loaded. It reads none of them. */
+  public List<SourceFile> loadedAmong(List<SourceFile> files) {
+    lookUp(files);
+    return files.stream()
+        .filter(file -> unchanged.containsKey(file) && isAsLoaded(file, unchanged.get(file)))
+        .toList();
+  }
+
   private void lookUp(List<SourceFile> files) {
     List<String> uris = files.stream().map(SourceFile::uri).toList();
     partsByUri.clear();
@@ -218,16 +226,17 @@ public final class FileSelector {
     }
   }
 
-  /** A loaded file counts as changed if it grew, was loaded again, and was then truncated. */
   private Choice loaded(SourceFile file, LoadedPart last) {
-    if (here(file).stream()
+    State state = last.firstUri().equals(file.uri()) ? State.LOADED : State.MOVED;
+    return isAsLoaded(file, last) ? Choice.unread(file, state, List.of(last)) : changed(file);
+  }
+
+  /** A loaded file counts as changed if it grew, was loaded again, and was then truncated. */
+  private boolean isAsLoaded(SourceFile file, LoadedPart last) {
+    return here(file).stream()
             .takeWhile(part -> LoadedPart.BY_AGE.compare(part, last) > 0)
-            .anyMatch(part -> last.hash().equals(part.startHash()))
-        || isRepartitioned(file, last)) {
-      return changed(file);
-    }
-    return Choice.unread(
-        file, last.firstUri().equals(file.uri()) ? State.LOADED : State.MOVED, List.of(last));
+            .noneMatch(part -> last.hash().equals(part.startHash()))
+        && !isRepartitioned(file, last);
   }
 
   /** Whether it has moved to a folder that gives one of the table's columns another value. */

@@ -1,24 +1,33 @@
 package io.skep.copy.history;
 
+import io.skep.copy.batch.RowError;
+import io.skep.copy.pipeline.LoadResult.FileError;
 import io.skep.copy.source.FileNames;
+import io.skep.copy.source.ListedFiles;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.Option;
 import io.skep.core.model.Failure;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a load does with each listed file, given the table's history.
  *
  * @param considered the parts that were looked at. Any others are from a concurrent load
+ * @param omitted how many loaded files the listing has left out
+ * @param setAside why each file of that state is not read
  */
-public record Selection(List<Choice> choices, Set<LoadedPart.Key> considered) {
+public record Selection(
+    List<Choice> choices, Set<LoadedPart.Key> considered, long omitted, List<FileError> setAside) {
 
   public enum State {
     NEW,
@@ -30,7 +39,9 @@ public record Selection(List<Choice> choices, Set<LoadedPart.Key> considered) {
     /** The table may or may not have the rows of its load. */
     IN_DOUBT,
     /** It may be a loaded file that was moved, or another with the same bytes. */
-    MAYBE_MOVED
+    MAYBE_MOVED,
+    /** A pipe's load reports it as a bad file, where another load would be refused. */
+    SET_ASIDE
   }
 
   /**
@@ -56,40 +67,75 @@ public record Selection(List<Choice> choices, Set<LoadedPart.Key> considered) {
     public boolean isLoaded() {
       return state == State.LOADED || state == State.MOVED;
     }
+
+    /** Whether a load has neither to read it nor to complain of it. */
+    public boolean isSkipped(CopyOptions options) {
+      return isLoaded() || (state == State.CHANGED && onChange(options).equals("skip"));
+    }
+  }
+
+  Selection(List<Choice> choices, Set<LoadedPart.Key> considered) {
+    this(choices, considered, 0, List.of());
   }
 
   public static Selection ofAll(List<SourceFile> files) {
     return new Selection(files.stream().map(Choice::ofNew).toList(), Set.of());
   }
 
+  /** Takes in what the listing says beyond its files. */
+  public Selection within(ListedFiles listed, CopyOptions options) {
+    Map<SourceFile, String> faults = listed.faults();
+    List<Choice> kept = new ArrayList<>();
+    List<FileError> errors = new ArrayList<>();
+    for (Choice choice : choices) {
+      SourceFile file = choice.file();
+      String reason =
+          faults == null || choice.isSkipped(options)
+              ? null
+              : faults.getOrDefault(file, objection(choice, options));
+      kept.add(reason == null ? choice : Choice.unread(file, State.SET_ASIDE, List.of()));
+      if (reason != null) {
+        String brief = reason.replaceFirst("^" + Pattern.quote(file.name()), "it");
+        errors.add(new FileError(file, new RowError(0, null, null, brief)));
+      }
+    }
+    return new Selection(kept, considered, listed.omitted(), errors);
+  }
+
   /** Applies ON_CHANGED_FILE, and refuses the load if any file's state is uncertain. */
   public Selection settle(CopyOptions options) {
     refuse(State.IN_DOUBT, Selection::inDoubt);
     refuse(State.MAYBE_MOVED, Selection::maybeMoved);
-    String onChange = options.text(Option.ON_CHANGED_FILE).orElse("refuse");
+    String onChange = onChange(options);
     if (onChange.equals("refuse")) {
       refuse(State.CHANGED, Selection::changed);
     }
     return onChange.equals("skip")
         ? this
-        : new Selection(choices.stream().map(Choice::readIfChanged).toList(), considered);
+        : new Selection(
+            choices.stream().map(Choice::readIfChanged).toList(), considered, omitted, setAside);
   }
 
   public List<SourceFile> toRead() {
     return choices.stream().flatMap(choice -> choice.toRead().stream()).toList();
   }
 
-  public long alreadyLoaded() {
-    return choices.stream().filter(Choice::isLoaded).count();
+  public long size() {
+    return omitted + choices.size();
   }
 
+  public long alreadyLoaded() {
+    return omitted + choices.stream().filter(Choice::isLoaded).count();
+  }
+
+  /** Those that are set aside count as failed instead. */
   public long skipped() {
-    return choices.stream().filter(choice -> choice.toRead().isEmpty()).count();
+    return omitted + choices.stream().filter(it -> it.toRead().isEmpty()).count() - setAside.size();
   }
 
   /** Whether the history has affected what is read of any file. */
   public boolean reliesOnHistory() {
-    return choices.stream().anyMatch(choice -> choice.state() != State.NEW);
+    return omitted > 0 || choices.stream().anyMatch(choice -> choice.state() != State.NEW);
   }
 
   public List<String> notes() {
@@ -142,6 +188,19 @@ public record Selection(List<Choice> choices, Set<LoadedPart.Key> considered) {
               ? ""
               : " The same goes for " + FileNames.some(names.subList(1, names.size())) + ".");
     }
+  }
+
+  private static String onChange(CopyOptions options) {
+    return options.text(Option.ON_CHANGED_FILE).orElse("refuse");
+  }
+
+  private static @Nullable String objection(Choice choice, CopyOptions options) {
+    return switch (choice.state()) {
+      case IN_DOUBT -> inDoubt(choice);
+      case MAYBE_MOVED -> maybeMoved(choice);
+      case CHANGED -> onChange(options).equals("refuse") ? changed(choice) : null;
+      default -> null;
+    };
   }
 
   private static String changed(Choice choice) {

@@ -71,7 +71,7 @@ record CopyExecution(
                 ? null
                 : LoadKeys.of(
                     target, plan.stored(), plan.constraints(), resources, attempt.progress());
-        LoadResult result = read(plan, keys, output);
+        LoadResult result = read(plan, keys, output).withUnread(plan.selection().setAside());
         List<HistoryEntry> entries = result.files().stream().map(HistoryEntry::of).toList();
         try {
           new LoadCommit(target, attempt, origin, plan, keys, result, entries).run();
@@ -107,7 +107,8 @@ record CopyExecution(
   private Selection select(TableMetadata table) {
     attempt.lease().awaitSlot();
     return new FileSelector(target, table, sources, hashes, statement.options(), attempt.progress())
-        .select(listed.files());
+        .select(listed.files())
+        .within(listed, statement.options());
   }
 
   /** Any file that the history lacks may have been in a load whose files are not known. */
@@ -201,7 +202,7 @@ record CopyExecution(
     hashes.prepare(files, file -> List.of(file.size()));
     List<HistoryEntry> assumed =
         files.stream().map(file -> HistoryEntry.assumed(file, hashes.of(file))).toList();
-    long all = listed.files().size();
+    long all = listed.files().size() + listed.omitted();
     String note =
         "Recorded as loaded already, without loading them: %d of %d files."
             .formatted(assumed.size(), all);

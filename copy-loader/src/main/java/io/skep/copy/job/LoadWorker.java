@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
 import io.skep.copy.history.FileHashes;
+import io.skep.copy.history.HistoryProbe;
 import io.skep.copy.history.TargetTable;
 import io.skep.copy.history.TargetTables;
 import io.skep.copy.pipeline.LoadSettings;
@@ -21,6 +22,7 @@ import io.skep.copy.source.ListedFiles;
 import io.skep.copy.source.Sources;
 import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.Option;
 import io.skep.core.jobs.JobQueue;
 import io.skep.core.jobs.Lease;
 import io.skep.core.jobs.QueuedJob;
@@ -200,7 +202,7 @@ final class LoadWorker {
     Offer offer = prepared.asMap().remove(claim.load());
     Prepared work = offer == null ? null : offer.work();
     CopyStatement statement = work == null ? CopyParser.parse(claim.statement()) : work.statement();
-    ListedFiles listed = work == null ? sources.list(statement) : work.files();
+    ListedFiles listed = work == null ? list(statement, target, attempt) : work.files();
     Reservation.current().cover((long) listed.files().size() * Sources.HEAP_PER_FILE);
 
     new CopyExecution(
@@ -213,6 +215,14 @@ final class LoadWorker {
             new FileHashes(attempt.progress(), threads),
             resources(claim, loads))
         .run();
+  }
+
+  private ListedFiles list(CopyStatement statement, TargetTable target, LoadAttempt attempt) {
+    return sources.list(
+        statement,
+        statement.options().flag(Option.FORCE)
+            ? Sources.Sieve.NONE
+            : new HistoryProbe(target, sources, statement.options(), attempt.progress()));
   }
 
   /** What an attempt may use, as one of so many that run at once. */

@@ -141,8 +141,9 @@ public final class Loads implements AutoCloseable {
     check(warehouse.confine(caller, table.location()), statement, table);
     SparkLoader.isChosen(settings, statement, List.of());
     UUID id = UUID.randomUUID();
-    // The worker lists a slow source itself, and reports what is wrong with it.
-    StoreHold.unlessSlow(() -> sources.list(statement))
+    // The worker lists a slow or large source itself, and reports what is wrong with it.
+    StoreHold.unlessSlow(() -> sources.listIfShort(statement))
+        .flatMap(files -> files)
         .ifPresent(files -> worker.offer(id, new LoadWorker.Prepared(statement, files)));
     boolean dryRun = statement.options().flag(Option.VALIDATE);
     postgres.execute(

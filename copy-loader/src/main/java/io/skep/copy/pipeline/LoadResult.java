@@ -19,6 +19,17 @@ public record LoadResult(
 
   public record FileError(SourceFile file, RowError error) {}
 
+  /** With these files too, each of which was skipped unread for its error. */
+  public LoadResult withUnread(List<FileError> unread) {
+    Stream<FileOutcome> skipped =
+        unread.stream().map(it -> new FileOutcome(it.file(), null, 0, 0, it.error()));
+    return new LoadResult(
+        Stream.concat(files.stream(), skipped).toList(),
+        dataFiles,
+        Stream.concat(unread.stream(), errors.stream()).limit(MAX_ERRORS).toList(),
+        notes);
+  }
+
   public LoadResult withNote(String sentence) {
     Notes more = new Notes();
     more.add(sentence);

@@ -4,19 +4,27 @@ import java.util.List;
 
 /** Names files in messages. */
 public final class FileNames {
-  private static final int SHOWN = 3;
+  static final int SHOWN = 3;
 
   private FileNames() {}
 
   /** As in "Skipped 5 files for errors: a, b, c and 2 more." */
   public static String note(String verb, String why, List<String> names) {
-    return "%s %s %s: %s."
-        .formatted(verb, names.size() == 1 ? "1 file" : names.size() + " files", why, some(names));
+    return note(verb, why, names, names.size());
   }
 
   public static String some(List<String> names) {
-    return names.size() <= SHOWN
-        ? String.join(", ", names)
-        : String.join(", ", names.subList(0, SHOWN)) + " and " + (names.size() - SHOWN) + " more";
+    return some(names, names.size());
+  }
+
+  static String note(String verb, String why, List<String> first, long count) {
+    return "%s %s %s: %s."
+        .formatted(verb, count == 1 ? "1 file" : count + " files", why, some(first, count));
+  }
+
+  private static String some(List<String> first, long count) {
+    int shown = Math.min(SHOWN, first.size());
+    return String.join(", ", first.subList(0, shown))
+        + (count > shown ? " and " + (count - shown) + " more" : "");
   }
 }

@@ -47,6 +47,11 @@ abstract class FileVersion implements InputFile {
     return new SourceFile(path.toString(), uri, size, stamp, format, this, FilePart.upTo(size));
   }
 
+  /** For comparing and hashing: its format is not real. */
+  final SourceFile untyped() {
+    return as(FileFormat.CSV);
+  }
+
   static IOException changed() {
     return new IOException(
         "it changed while it was being loaded. Load it again once it is complete");

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
@@ -66,6 +67,21 @@ final class HadoopStore implements Store {
   @Override
   public FileVersion file(SourcePath path) throws IOException {
     return new HadoopFile(this, path, request(() -> files().getFileStatus(stored(path))));
+  }
+
+  @Override
+  public Optional<FileVersion> find(SourcePath path) throws IOException {
+    try {
+      FileStatus status = request(() -> files().getFileStatus(stored(path)));
+      return status.isFile() ? Optional.of(new HadoopFile(this, path, status)) : Optional.empty();
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public boolean dropsEmptyDirectories() {
+    return source.isS3();
   }
 
   @Override

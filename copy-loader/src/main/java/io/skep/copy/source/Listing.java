@@ -2,11 +2,9 @@ package io.skep.copy.source;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.re2j.Pattern;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.FileFormat;
 import io.skep.copy.statement.Option;
-import io.skep.core.filter.BoundedRegex;
 import io.skep.core.memory.Reservation;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Names;
@@ -19,39 +17,25 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Finds the files that one statement names. */
+/** Collects the files that one statement names, and tells their formats. */
 final class Listing {
-  /** The extensions that upload tools and browsers give to files that they are working on. */
-  private static final Set<String> UNFINISHED =
-      Set.of(
-          "filepart",
-          "part",
-          "partial",
-          "tmp",
-          "temp",
-          "_copying_",
-          "crdownload",
-          "download",
-          "opdownload",
-          "uploading",
-          "inprogress");
+  /** A listing of fewer files is kept whole. A longer one is sifted, so many at a time. */
+  private static final int FEW_FILES = 10_000;
 
   private static final Set<String> COMPRESSED =
       Set.of("gz", "bz2", "zst", "xz", "snappy", "sz", "lz4", "deflate");
-  private static final String FOLDER_MARKER = "_$folder$";
 
   private final Store store;
   private final SourcePath location;
   private final CopyStatement statement;
   private final int maxFiles;
   private final Map<String, FileVersion> byUri = new HashMap<>();
-  private final SortedSet<String> unfinished = new TreeSet<>();
-  private final SortedSet<String> empty = new TreeSet<>();
+  private final Map<String, FileVersion> unsifted = new HashMap<>();
+  private final FileTally loaded = new FileTally();
+  private boolean sifts;
 
   Listing(Store store, SourcePath location, CopyStatement statement, int maxFiles) {
     this.store = store;
@@ -60,117 +44,61 @@ final class Listing {
     this.maxFiles = maxFiles;
   }
 
-  ListedFiles files() throws IOException {
-    boolean picks = !statement.files().isEmpty() || statement.regex() != null;
-    List<SourcePath> named = statement.files().stream().map(this::named).toList();
-    if (store.kind(location) != Store.Kind.DIRECTORY) {
-      addNamed(location);
-      if (picks) {
-        throw Failure.INVALID_INPUT.because(
-            "%s is a file, but FILES and REGEX pick from a directory", location);
-      }
-    } else if (named.isEmpty()) {
-      walk();
-    } else {
-      for (SourcePath path : named) {
-        addNamed(path);
-      }
-    }
+  ListedFiles files(Sources.Sieve sieve) throws IOException {
+    List<String> notes =
+        new ArrayList<>(new FileWalk(store, location, statement, file -> add(file, sieve)).run());
+    sift(sifts ? sieve : Sources.Sieve.NONE);
     List<SourceFile> files =
         byUri.values().stream()
             .sorted(Comparator.comparing(file -> file.path().toString()))
             .map(file -> file.as(formatOf(file.path())))
             .toList();
-    if (!files.isEmpty()) {
+    if (loaded.count() > 0) {
+      loaded.note("Skipped", "already loaded").ifPresent(notes::add);
+    } else if (files.isEmpty()) {
+      notes.add(0, nothingFound());
+    } else {
       requireFittingOptions(files);
     }
-    return new ListedFiles(files, notes());
+    return new ListedFiles(files, notes, loaded.count(), null);
   }
 
-  private SourcePath named(String entry) {
-    if (entry.startsWith("/") || entry.matches("(?s)(file:|\\w+:/)/.*")) {
-      throw Failure.INVALID_INPUT.because(
-          "An absolute path in FILES leads outside the source. Give paths from %s", location);
-    }
-    return location.resolve(entry);
-  }
-
-  private void addNamed(SourcePath path) throws IOException {
-    switch (store.kind(path)) {
-      case FILE -> add(store.file(path));
-      case MISSING -> throw Failure.NOT_FOUND.because("%s does not exist", path);
-      case DIRECTORY ->
-          throw Failure.INVALID_INPUT.because("%s is a directory, but FILES names files", path);
-      case SPECIAL -> throw Failure.INVALID_INPUT.because("%s is not a regular file", path);
-    }
-  }
-
-  private void walk() throws IOException {
+  private String nothingFound() {
     String regex = statement.regex();
-    Pattern pattern = BoundedRegex.compile(regex == null ? "" : regex);
-    store.walk(
-        location,
-        path -> regex == null || pattern.matcher(path.from(location)).find(),
-        this::addFound);
+    return "There are no files to load in %s%s. Names that start with . or _ are hidden."
+        .formatted(
+            location,
+            regex == null ? "" : " that match the REGEX '" + Names.abbreviate(regex) + "'");
   }
 
-  private void addFound(FileVersion file) {
-    String path = file.path().from(location);
-    if (path.endsWith(FOLDER_MARKER)) {
-      return;
+  private void add(FileVersion file, Sources.Sieve sieve) {
+    if (!byUri.containsKey(file.location())) {
+      unsifted.putIfAbsent(file.location(), file);
     }
-    if (isUnfinished(path.toLowerCase(Locale.ROOT))) {
-      unfinished.add(file.path().toString());
-    } else if (file.getLength() == 0) {
-      empty.add(file.path().toString());
-    } else {
-      add(file);
+    Reservation.current().cover((long) (byUri.size() + unsifted.size()) * Sources.HEAP_PER_FILE);
+    if (unsifted.size() > Math.min(FEW_FILES, maxFiles)) {
+      sifts = true;
+      sift(sieve);
     }
   }
 
-  private static boolean isUnfinished(String path) {
-    String name = path.substring(path.lastIndexOf('/') + 1);
-    return UNFINISHED.contains(StringUtils.substringAfterLast(name, '.'))
-        || name.contains(".inprogress.")
-        || name.endsWith("~")
-        || name.startsWith("~$")
-        || path.contains(".tmp/")
-        || path.contains(".download/");
-  }
-
-  private List<String> notes() {
-    List<String> notes = new ArrayList<>();
-    if (byUri.isEmpty()) {
-      String regex = statement.regex();
-      notes.add(
-          "There are no files to load in %s%s. Names that start with . or _ are hidden."
-              .formatted(
-                  location,
-                  regex == null ? "" : " that match the REGEX '" + Names.abbreviate(regex) + "'"));
+  private void sift(Sources.Sieve sieve) {
+    for (SourceFile file :
+        sieve.loadedAmong(unsifted.values().stream().map(FileVersion::untyped).toList())) {
+      unsifted.remove(file.uri());
+      loaded.add(file.name());
     }
-    if (!unfinished.isEmpty()) {
-      notes.add(
-          FileNames.note("Passed over", "named as unfinished or temporary", List.copyOf(unfinished))
-              + " FILES loads a file whatever its name.");
-    }
-    if (!empty.isEmpty()) {
-      notes.add(FileNames.note("Passed over", "of no bytes", List.copyOf(empty)));
-    }
-    return notes;
-  }
-
-  private void add(FileVersion file) {
-    byUri.putIfAbsent(file.location(), file);
+    byUri.putAll(unsifted);
+    unsifted.clear();
     if (byUri.size() > maxFiles) {
       throw Failure.INVALID_INPUT.because(
-          "%s has more than %d files, which is the limit for one load. Load it in parts, by"
-              + " directory or with REGEX",
+          "%s has more than %d files to read, which is the limit for one statement. Take it in"
+              + " parts, by directory or with REGEX, or let a pipe load it",
           location, maxFiles);
     }
-    Reservation.current().cover((long) byUri.size() * Sources.HEAP_PER_FILE);
   }
 
-  private FileFormat formatOf(SourcePath path) {
+  FileFormat formatOf(SourcePath path) {
     FileFormat given = statement.format();
     if (given != null) {
       return given;

@@ -6,8 +6,6 @@ import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -15,20 +13,12 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** A directory on this machine. */
 record LocalStore(Path directory) implements Store {
-  /** A real path, and the path in the source by which the walk reached it. */
-  private record Reached(SourcePath path, Path real) {}
 
   /** The reason without the absolute path, which means nothing to the user. */
   static String reason(Exception cause) {
@@ -56,32 +46,24 @@ record LocalStore(Path directory) implements Store {
     return LocalFile.of(root, path, root.resolve(path));
   }
 
-  /** Each link is followed once, after all that can be reached without it. */
+  @Override
+  public Optional<FileVersion> find(SourcePath path) throws IOException {
+    try {
+      return kind(path) == Kind.FILE ? Optional.of(file(path)) : Optional.empty();
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public boolean dropsEmptyDirectories() {
+    return false;
+  }
+
   @Override
   public void walk(SourcePath top, Predicate<SourcePath> wanted, Consumer<FileVersion> visitor)
       throws IOException {
-    LocalRoot root = root();
-    Set<Path> followed = new HashSet<>();
-    Deque<Reached> open = new ArrayDeque<>(List.of(new Reached(top, root.resolve(top))));
-    while (!open.isEmpty()) {
-      Reached next = open.pop();
-      Kind kind = kindOf(next.real());
-      if (kind == Kind.FILE && wanted.test(next.path())) {
-        visitor.accept(LocalFile.of(root, next.path(), next.real()));
-      } else if (kind == Kind.DIRECTORY) {
-        for (Path entry : visibleEntries(next)) {
-          SourcePath path = next.path().resolve(entry.getFileName().toString());
-          if (!Files.isSymbolicLink(entry)) {
-            open.push(new Reached(path, entry));
-          } else if (followed.add(entry)) {
-            Path target = root.follow(entry, path);
-            if (!entry.startsWith(target)) {
-              open.addLast(new Reached(path, target));
-            }
-          }
-        }
-      }
-    }
+    new LocalWalk(this, root(), wanted, visitor).run(top);
   }
 
   @Override
@@ -98,19 +80,6 @@ record LocalStore(Path directory) implements Store {
 
   private LocalRoot root() throws IOException {
     return new LocalRoot(directory.toRealPath());
-  }
-
-  private List<Path> visibleEntries(Reached parent) {
-    List<Path> entries = new ArrayList<>();
-    try (DirectoryStream<Path> all =
-        Files.newDirectoryStream(
-            parent.real(), entry -> !SourcePath.isHidden(entry.getFileName().toString()))) {
-      all.forEach(entries::add);
-    } catch (IOException | DirectoryIteratorException e) {
-      throw failure(parent.path(), e);
-    }
-    Collections.sort(entries);
-    return entries;
   }
 
   private static Kind kindOf(Path real) throws IOException {

@@ -17,6 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import org.apache.commons.io.function.IOFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +30,20 @@ public final class Sources implements AutoCloseable {
   /** About what a load keeps for each file that it has listed. */
   public static final int HEAP_PER_FILE = 500;
 
+  /** Tells which files of a long listing need not be kept. */
+  @FunctionalInterface
+  public interface Sieve {
+    Sieve NONE = files -> List.of();
+
+    /** The files' formats are not real. */
+    List<SourceFile> loadedAmong(List<SourceFile> files);
+  }
+
+  /** Ends a walk early. */
+  private static final class SeenEnough extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
   private final Map<String, Store> stores = new TreeMap<>();
   private final Map<String, StoreHealth> health = new TreeMap<>();
   private final int maxFiles;
@@ -37,7 +53,7 @@ public final class Sources implements AutoCloseable {
     this(settings, MAX_FILES);
   }
 
-  Sources(Settings settings, int maxFiles) {
+  public Sources(Settings settings, int maxFiles) {
     this.maxFiles = maxFiles;
     settings
         .sources()
@@ -61,55 +77,89 @@ public final class Sources implements AutoCloseable {
 
   /** A fault is a {@link MetastoreException}. Every caller reads with the source's credentials. */
   public ListedFiles list(CopyStatement statement) {
+    return list(statement, Sieve.NONE);
+  }
+
+  /** The same, but a long listing leaves out the loaded files, which then take no memory. */
+  public ListedFiles list(CopyStatement statement, Sieve sieve) {
     SourcePath location = SourcePath.parse(statement.location());
-    Store store = stores.get(location.source());
-    if (store == null) {
-      throw Failure.NOT_FOUND.because(
-          "There is no source named '%s'. %s",
-          Names.abbreviate(location.source()),
-          stores.isEmpty()
-              ? "Start the server with --source NAME=URI"
-              : "The sources are " + String.join(", ", stores.keySet()));
-    }
+    return read(location, store -> new Listing(store, location, statement, maxFiles).files(sieve));
+  }
+
+  /** Empty as soon as the listing proves long enough to need a sieve. */
+  public Optional<ListedFiles> listIfShort(CopyStatement statement) {
     try {
-      return new Listing(store, location, statement, maxFiles).files();
-    } catch (MetastoreException e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
-      throw store.failure(location, e);
+      return Optional.of(
+          list(
+              statement,
+              files -> {
+                throw new SeenEnough();
+              }));
+    } catch (SeenEnough e) {
+      return Optional.empty();
     }
+  }
+
+  /**
+   * Visits any number of files, whose formats are not real. One that links lead to may come under
+   * several names. A prefix without objects counts as an empty directory.
+   */
+  public void walk(CopyStatement statement, Consumer<SourceFile> visitor) {
+    SourcePath location = SourcePath.parse(statement.location());
+    read(
+        location,
+        store -> {
+          try {
+            return new FileWalk(store, location, statement, it -> visitor.accept(it.untyped()))
+                .run();
+          } catch (MetastoreException e) {
+            if (e.failure() == Failure.NOT_FOUND
+                && store.dropsEmptyDirectories()
+                && store.kind(location) == Store.Kind.MISSING) {
+              return List.of();
+            }
+            throw e;
+          }
+        });
+  }
+
+  /** The file with the format that the statement gives it. Fails if it gives none. */
+  public SourceFile typed(CopyStatement statement, SourceFile file) {
+    SourcePath location = SourcePath.parse(statement.location());
+    Listing listing = new Listing(storeOf(location), location, statement, maxFiles);
+    return ((FileVersion) file.content()).as(listing.formatOf(SourcePath.parse(file.name())));
+  }
+
+  /** Fails unless this server has the statement's source, and the path stays inside it. */
+  public void requireKnown(CopyStatement statement) {
+    storeOf(SourcePath.parse(statement.location()));
   }
 
   /** Opens a file that another machine listed. A local file's stamp may differ between them. */
   public SourceFile reopen(String name, long size, String stamp, FileFormat format) {
     SourcePath path = SourcePath.parse(name);
-    Store store = requireNonNull(stores.get(path.source()));
-    try {
-      SourceFile file = store.file(path).as(format);
-      if (file.size() != size || !(store instanceof LocalStore || file.stamp().equals(stamp))) {
-        throw changed(name);
-      }
-      return file;
-    } catch (MetastoreException e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
-      throw store.failure(path, e);
-    }
+    return read(
+        path,
+        store -> {
+          SourceFile file = store.file(path).as(format);
+          if (file.size() != size || !(store instanceof LocalStore || file.stamp().equals(stamp))) {
+            throw changed(name);
+          }
+          return file;
+        });
   }
 
   /** The regular file that has this name now, if any. It is for hashing: its format is not real. */
   public Optional<SourceFile> find(String name) {
     SourcePath path = SourcePath.parse(name);
-    Store store = requireNonNull(stores.get(path.source()));
     try {
-      return store.kind(path) == Store.Kind.FILE
-          ? Optional.of(store.file(path).as(FileFormat.CSV))
-          : Optional.empty();
+      return read(path, store -> store.find(path)).map(FileVersion::untyped);
     } catch (MetastoreException e) {
+      if (e.failure() != Failure.INVALID_INPUT) {
+        throw e;
+      }
       // A link to the outside has taken the name.
       return Optional.empty();
-    } catch (IOException | RuntimeException e) {
-      throw store.failure(path, e);
     }
   }
 
@@ -136,25 +186,24 @@ public final class Sources implements AutoCloseable {
 
   /** Lists the source as far as its first file, and says whether it has one. */
   public boolean holdsFiles(String name) {
-    Store store = requireNonNull(stores.get(name));
     SourcePath root = new SourcePath(name, List.of());
     try {
-      if (store.kind(root) != Store.Kind.DIRECTORY) {
-        throw Failure.NOT_FOUND.because("%s is not a directory that exists", root);
-      }
-      store.walk(
+      return read(
           root,
-          path -> true,
-          file -> {
-            throw new CancellationException();
+          store -> {
+            if (store.kind(root) != Store.Kind.DIRECTORY) {
+              throw Failure.NOT_FOUND.because("%s is not a directory that exists", root);
+            }
+            store.walk(
+                root,
+                path -> true,
+                file -> {
+                  throw new SeenEnough();
+                });
+            return false;
           });
-      return false;
-    } catch (CancellationException found) {
+    } catch (SeenEnough e) {
       return true;
-    } catch (MetastoreException e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
-      throw store.failure(root, e);
     }
   }
 
@@ -168,6 +217,30 @@ public final class Sources implements AutoCloseable {
             LOG.warn("The client of the source {} did not close cleanly", name);
           }
         });
+  }
+
+  private <T> T read(SourcePath path, IOFunction<Store, T> work) {
+    Store store = storeOf(path);
+    try {
+      return work.apply(store);
+    } catch (MetastoreException | CancellationException | SeenEnough e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw store.failure(path, e);
+    }
+  }
+
+  private Store storeOf(SourcePath path) {
+    Store store = stores.get(path.source());
+    if (store == null) {
+      throw Failure.NOT_FOUND.because(
+          "There is no source named '%s'. %s",
+          Names.abbreviate(path.source()),
+          stores.isEmpty()
+              ? "Start the server with --source NAME=URI"
+              : "The sources are " + String.join(", ", stores.keySet()));
+    }
+    return store;
   }
 
   private static MetastoreException changed(String name) {

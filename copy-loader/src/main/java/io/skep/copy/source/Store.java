@@ -3,6 +3,7 @@ package io.skep.copy.source;
 import io.skep.core.model.MetastoreException;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -19,6 +20,12 @@ interface Store extends Closeable {
   Kind kind(SourcePath path) throws IOException;
 
   FileVersion file(SourcePath path) throws IOException;
+
+  /** Empty unless a regular file has this path. */
+  Optional<FileVersion> find(SourcePath path) throws IOException;
+
+  /** Whether a directory exists only for as long as it holds a file. */
+  boolean dropsEmptyDirectories();
 
   /**
    * Visits the wanted regular files below a directory, hidden ones aside. A file that links lead to

@@ -90,6 +90,10 @@ abstract class LoadTest {
     return TestDirectory.local(Files.createDirectory(temporary.resolve("in")));
   }
 
+  Sources newSources(Settings settings) {
+    return new Sources(settings);
+  }
+
   @BeforeEach
   void start() throws Exception {
     warehouse = newWarehouse();
@@ -101,7 +105,7 @@ abstract class LoadTest {
             .withSource("in", new SourceSettings(source.root(), null, source.hadoop()));
     metastore = own(Replica.start(settings));
     tables = new IcebergTables(metastore.core());
-    sources = own(new Sources(settings));
+    sources = own(newSources(settings));
     loads = loadsOn(metastore);
     loads.start();
   }
