@@ -16,6 +16,11 @@ public final class BadFileException extends RuntimeException {
     this.line = line;
   }
 
+  /** For something with a limit in bytes: "it has a row". */
+  public static BadFileException tooLarge(String what, long limit) {
+    return new BadFileException(what + " over the limit of " + (limit >> 20) + " MiB");
+  }
+
   public RowError toError() {
     return new RowError(line, null, null, String.valueOf(getMessage()));
   }

@@ -128,9 +128,7 @@ public final class Vector {
     int row = grow();
     int start = offsets[row];
     int end = Math.addExact(start, to - from);
-    if (end > bytes.length - PADDING) {
-      bytes = Arrays.copyOf(bytes, Math.addExact(end, Math.max(end >> 1, 8 * PADDING)));
-    }
+    makeRoom(end);
     System.arraycopy(source, from, bytes, start, to - from);
     offsets[row + 1] = end;
   }
@@ -144,9 +142,7 @@ public final class Vector {
       end = Math.addExact(end, starts[rows[i] + 1] - starts[rows[i]]);
       offsets[first + i + 1] = end;
     }
-    if (end > bytes.length - PADDING) {
-      bytes = Arrays.copyOf(bytes, Math.addExact(end, Math.max(end >> 1, 8 * PADDING)));
-    }
+    makeRoom(end);
     for (int i = 0; i < count; i++) {
       Bytes.copyWords(
           source.bytes, starts[rows[i]], bytes, offsets[first + i], offsets[first + i + 1]);
@@ -210,6 +206,29 @@ public final class Vector {
     }
   }
 
+  /** Adds all the values of a vector whose layouts are the same. */
+  public void addAll(Vector source) {
+    int first = addLongs(source.size);
+    System.arraycopy(source.nulls, 0, nulls, first, source.size);
+    nullCount += source.nullCount;
+    if (layout == Layout.LONG) {
+      System.arraycopy(source.longs, 0, longs, first, source.size);
+    } else if (hasOffsets()) {
+      int start = offsets[first];
+      int end = Math.addExact(start, source.offsets[source.size]);
+      for (int i = 1; i <= source.size; i++) {
+        offsets[first + i] = start + source.offsets[i];
+      }
+      if (layout == Layout.BYTES) {
+        makeRoom(end);
+        System.arraycopy(source.bytes, 0, bytes, start, end - start);
+      }
+    }
+    for (int i = 0; i < children.size(); i++) {
+      children.get(i).addAll(source.children.get(i));
+    }
+  }
+
   /** Keeps the first rows. Also removes the parts of a nested value that was never ended. */
   public void truncate(int rows) {
     for (int row = rows; nullCount > 0 && row < size; row++) {
@@ -247,6 +266,12 @@ public final class Vector {
     offsets = empty.offsets;
     bytes = empty.bytes;
     children.forEach(Vector::release);
+  }
+
+  private void makeRoom(int end) {
+    if (end > bytes.length - PADDING) {
+      bytes = Arrays.copyOf(bytes, Math.addExact(end, Math.max(end >> 1, 8 * PADDING)));
+    }
   }
 
   private int grow() {

@@ -15,6 +15,11 @@ public final class BadValueException extends RuntimeException {
     return new BadValueException("it is out of range for " + type);
   }
 
+  /** The same fault, as one of the struct, list or map that has this field. */
+  public BadValueException within(String field) {
+    return new BadValueException("in its " + field + ", " + getMessage());
+  }
+
   @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());

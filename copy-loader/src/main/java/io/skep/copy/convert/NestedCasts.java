@@ -110,21 +110,17 @@ record NestedCasts(Casts casts, CopyOptions options, Notes notes) {
     try {
       cast = casts.between(from, to.type());
     } catch (BadValueException e) {
-      throw within(to, e);
+      throw e.within(to.name());
     }
     return (source, row, target) -> {
       try {
         cast.add(source, row, target);
       } catch (BadValueException e) {
-        throw within(to, e);
+        throw e.within(to.name());
       }
       if (to.isRequired() && target.isNull(target.size() - 1)) {
         throw new BadValueException("its " + to.name() + " is required, but is NULL");
       }
     };
-  }
-
-  private static BadValueException within(Types.NestedField field, BadValueException cause) {
-    return new BadValueException("in its " + field.name() + ", " + cause.getMessage());
   }
 }

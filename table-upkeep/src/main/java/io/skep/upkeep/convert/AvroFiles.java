@@ -3,7 +3,7 @@ package io.skep.upkeep.convert;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skep.copy.batch.BadFileException;
-import io.skep.copy.format.parquet.HybridCalendar;
+import io.skep.copy.format.typed.HybridCalendar;
 import io.skep.core.memory.Reservation;
 import java.io.EOFException;
 import java.io.IOException;

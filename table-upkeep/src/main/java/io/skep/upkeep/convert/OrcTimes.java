@@ -1,6 +1,6 @@
 package io.skep.upkeep.convert;
 
-import io.skep.copy.format.parquet.HybridCalendar;
+import io.skep.copy.format.typed.HybridCalendar;
 import io.skep.core.memory.Reservation;
 import java.io.IOException;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package io.skep.copy.format.parquet;
 
+import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.format.FormatReader;
 import java.io.IOException;
@@ -176,7 +177,7 @@ final class Column {
     leftInPage = entries;
     values = encodings.decoder(encoding, data, entries);
     if (values.widest() > FormatReader.MAX_RECORD_BYTES) {
-      throw Faults.tooLarge("it has a value", FormatReader.MAX_RECORD_BYTES);
+      throw BadFileException.tooLarge("it has a value", FormatReader.MAX_RECORD_BYTES);
     }
   }
 }

@@ -6,6 +6,9 @@ import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Filler;
 import io.skep.copy.batch.Notes;
 import io.skep.copy.format.Input;
+import io.skep.copy.format.typed.Inflation;
+import io.skep.copy.format.typed.StoredBytes;
+import io.skep.copy.format.typed.TimeDecodings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -78,7 +81,7 @@ public final class DataFileReader {
     if (!footer.conventions().isStandard()) {
       return false;
     }
-    Leaves leaves = new Leaves(new TimeLeaves(footer.conventions(), new Notes()));
+    Leaves leaves = new Leaves(new TimeDecodings(footer.conventions(), new Notes()));
     for (int i = 0; i < schema.columns().size(); i++) {
       Types.NestedField column = schema.columns().get(i);
       Field field = byId.get(column.fieldId());

@@ -1,6 +1,7 @@
 package io.skep.copy.format.parquet;
 
 import io.skep.copy.batch.Vector;
+import io.skep.copy.format.typed.PieceMemory;
 import java.io.IOException;
 import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
@@ -12,13 +13,13 @@ final class Encodings {
   private static final int STEP = 512;
 
   private final Physical physical;
-  private final PageMemory memory;
+  private final PieceMemory memory;
   private final int[] indexes = new int[STEP];
   private byte[] scratch = new byte[0];
   private @Nullable Vector dictionary;
   private int widestEntry;
 
-  Encodings(Physical physical, PageMemory memory) {
+  Encodings(Physical physical, PieceMemory memory) {
     this.physical = physical;
     this.memory = memory;
   }
@@ -66,12 +67,12 @@ final class Encodings {
       case DELTA_LENGTH_BYTE_ARRAY, DELTA_BYTE_ARRAY -> {
         DeltaBytesDecoder decoder =
             new DeltaBytesDecoder(physical, input, maxCount, encoding == Encoding.DELTA_BYTE_ARRAY);
-        scratch = memory.ensure(scratch, decoder.widest());
+        scratch = Slice.ensure(scratch, decoder.widest(), memory);
         decoder.useScratch(scratch);
         yield decoder;
       }
       case BYTE_STREAM_SPLIT -> {
-        scratch = memory.ensure(scratch, input.remaining());
+        scratch = Slice.ensure(scratch, input.remaining(), memory);
         yield PlainDecoders.ofSplit(physical, input, scratch);
       }
       default -> PlainDecoders.of(physical, input, maxCount);

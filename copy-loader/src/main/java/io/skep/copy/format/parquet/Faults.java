@@ -17,8 +17,4 @@ final class Faults {
   static BadFileException unsupported(String feature) {
     return new BadFileException("it uses " + feature + ", which is not supported");
   }
-
-  static BadFileException tooLarge(String what, long limit) {
-    return new BadFileException(what + " over the limit of " + (limit >> 20) + " MiB");
-  }
 }

@@ -2,7 +2,7 @@ package io.skep.copy.format.parquet;
 
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Vector;
-import io.skep.copy.convert.BadValueException;
+import io.skep.copy.format.typed.Decoding;
 import java.io.IOException;
 
 /** Reads a column of scalars in bulk, and straight into the batch if it has the batch's type. */
@@ -36,7 +36,7 @@ final class FlatColumn {
     uncast.truncate(0);
     Vector out = needsCast ? uncast : values;
     if (!readUnchanged(out, count)) {
-      decode(out, batch, firstRow);
+      leaf.decoding().addEach(stored, out, batch, firstRow, target.input().column());
     }
     for (int i = 0; i < uncast.size(); i++) {
       target.add(uncast, i, batch);
@@ -47,7 +47,7 @@ final class FlatColumn {
   /** False if the values were left in {@code stored}, to be decoded one by one. */
   private boolean readUnchanged(Vector out, int count) {
     stored.truncate(0);
-    Leaf.Check check = leaf.unchanged();
+    Decoding.Check check = leaf.decoding().unchanged();
     if (check == null) {
       column.readFlat(stored, count);
       return false;
@@ -62,20 +62,5 @@ final class FlatColumn {
     }
     out.truncate(first);
     return false;
-  }
-
-  private void decode(Vector out, Batch batch, int firstRow) {
-    for (int i = 0; i < stored.size(); i++) {
-      if (stored.isNull(i)) {
-        out.addNull();
-        continue;
-      }
-      try {
-        leaf.decode().add(stored, i, out);
-      } catch (BadValueException e) {
-        out.addNull();
-        batch.reject(firstRow + i, target.input().column(), leaf.show(stored, i), e.getMessage());
-      }
-    }
   }
 }

@@ -3,6 +3,8 @@ package io.skep.copy.format.parquet;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.skep.copy.batch.BadFileException;
+import io.skep.copy.format.typed.StoredBytes;
+import io.skep.copy.format.typed.WriterConventions;
 import io.skep.core.memory.Reservation;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -63,7 +65,7 @@ record Footer(Field root, List<RowGroup> rowGroups, WriterConventions convention
       throw Faults.corrupt("its footer's length is wrong");
     }
     if (size > MAX_BYTES) {
-      throw Faults.tooLarge("its footer is", MAX_BYTES);
+      throw BadFileException.tooLarge("its footer is", MAX_BYTES);
     }
     if (size < LARGE_BYTES) {
       return parse(file, start, size, zone, sink);
@@ -114,7 +116,7 @@ record Footer(Field root, List<RowGroup> rowGroups, WriterConventions convention
       throw Faults.corrupt("its row groups do not add up to its count of rows");
     }
     sink.accept(metadata);
-    return new Footer(root, groups, WriterConventions.of(metadata, zone));
+    return new Footer(root, groups, WriterConventions.ofParquet(metadata, zone));
   }
 
   private static Chunk chunk(ColumnChunk chunk, long dataEnd) {

@@ -1,6 +1,7 @@
 package io.skep.copy.format.parquet;
 
 import io.skep.copy.batch.BadFileException;
+import io.skep.copy.format.typed.StoredBytes;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.BiPredicate;

@@ -1,5 +1,6 @@
 package io.skep.copy.format.parquet;
 
+import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.convert.BadValueException;
@@ -96,9 +97,9 @@ final class NestedColumn {
       column.consumeValue(repetition, stored);
       addWeight(leaf.physical().number() ? 0 : stored.end(0));
       try {
-        leaf.decode().add(stored, 0, out);
+        leaf.decoding().decode().add(stored, 0, out);
       } catch (BadValueException e) {
-        fail(leaf.show(stored, 0), e, out);
+        fail(leaf.decoding().show(stored, 0), e, out);
       }
     };
   }
@@ -192,7 +193,8 @@ final class NestedColumn {
   private void addWeight(long bytes) {
     weight += bytes;
     if (weight > FormatReader.MAX_RECORD_BYTES) {
-      throw Faults.tooLarge("the nested values of a row are", FormatReader.MAX_RECORD_BYTES);
+      throw BadFileException.tooLarge(
+          "the nested values of a row are", FormatReader.MAX_RECORD_BYTES);
     }
   }
 }

@@ -1,5 +1,8 @@
 package io.skep.copy.format.parquet;
 
+import io.skep.copy.format.typed.Inflation;
+import io.skep.copy.format.typed.PieceMemory;
+import io.skep.copy.format.typed.StoredBytes;
 import java.io.IOException;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.CompressionCodec;
@@ -13,7 +16,7 @@ final class Pages {
   private static final int MAX_HEADER_BYTES = 16 << 20;
 
   /** What the columns of a row group share. */
-  record Context(StoredBytes file, PageMemory memory, Inflation inflation, int readAhead) {}
+  record Context(StoredBytes file, PieceMemory memory, Inflation inflation, int readAhead) {}
 
   /** The body is as stored, and valid until the next page is read. */
   record Page(PageHeader header, Slice body) {}
@@ -57,7 +60,7 @@ final class Pages {
     }
     Codecs.checkSize(codec, stored.remaining(), size);
     context.inflation().add(size);
-    inflated = context.memory().ensure(inflated, size);
+    inflated = Slice.ensure(inflated, size, context.memory());
     if (size > 0) {
       Codecs.decompress(codec, stored, inflated, size);
     }
@@ -93,7 +96,7 @@ final class Pages {
     }
     long wanted = Math.max((long) needed + USUAL_HEADER_BYTES, context.readAhead());
     int size = (int) Math.min(Math.min(wanted, remaining()), Integer.MAX_VALUE);
-    byte[] buffer = context.memory().ensure(buffered.bytes(), size);
+    byte[] buffer = Slice.ensure(buffered.bytes(), size, context.memory());
     System.arraycopy(buffered.bytes(), buffered.position(), buffer, 0, kept);
     context.file().read(fetched, buffer, kept, size - kept);
     fetched += size - kept;

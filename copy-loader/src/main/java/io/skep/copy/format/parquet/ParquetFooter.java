@@ -2,6 +2,9 @@ package io.skep.copy.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skep.copy.format.typed.HybridCalendar;
+import io.skep.copy.format.typed.StoredBytes;
+import io.skep.copy.format.typed.WriterConventions;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.io.InputFile;

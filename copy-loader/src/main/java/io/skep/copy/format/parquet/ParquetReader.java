@@ -5,6 +5,9 @@ import io.skep.copy.convert.Casts;
 import io.skep.copy.format.FormatReader;
 import io.skep.copy.format.Input;
 import io.skep.copy.format.ReadRequest;
+import io.skep.copy.format.typed.Inflation;
+import io.skep.copy.format.typed.StoredBytes;
+import io.skep.copy.format.typed.TimeDecodings;
 import io.skep.copy.statement.Option;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -43,7 +46,7 @@ public final class ParquetReader implements FormatReader {
     this.inflation = new Inflation(length);
     this.rowGroups = footer.rowGroups().iterator();
     inflation.expectRows(footer.rowGroups().stream().mapToLong(Footer.RowGroup::rows).sum());
-    Leaves leaves = new Leaves(new TimeLeaves(footer.conventions(), request.notes()));
+    Leaves leaves = new Leaves(new TimeDecodings(footer.conventions(), request.notes()));
     match(footer.root().children(), leaves);
   }
 

@@ -1,7 +1,9 @@
 package io.skep.copy.format.parquet;
 
+import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.format.FormatReader;
+import io.skep.copy.format.typed.Inflation;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +73,7 @@ final class RowGroupReader {
       weight += column.read(batch, count);
       // Rows that could be so large come one to a step.
       if (count == 1 && weight > FormatReader.MAX_RECORD_BYTES) {
-        throw Faults.tooLarge("it has a row", FormatReader.MAX_RECORD_BYTES);
+        throw BadFileException.tooLarge("it has a row", FormatReader.MAX_RECORD_BYTES);
       }
     }
     inflation.add(weight);

@@ -2,6 +2,9 @@ package io.skep.copy.format.parquet;
 
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Filler;
+import io.skep.copy.format.typed.Inflation;
+import io.skep.copy.format.typed.PieceMemory;
+import io.skep.copy.format.typed.StoredBytes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +25,7 @@ record RowGroupScan(
   /** Calls {@code flush} when the batch is full and at the end. Returns false if that did. */
   boolean read(Footer.RowGroup group, Batch batch, BooleanSupplier flush) throws IOException {
     try (StoredBytes bytes = file.fork();
-        PageMemory memory = new PageMemory()) {
+        PieceMemory memory = new PieceMemory()) {
       holdIfSmall(group, bytes);
       int leaves = targets.stream().mapToInt(target -> target.field().leafCount()).sum();
       Pages.Context context =

@@ -1,10 +1,11 @@
 package io.skep.copy.format.parquet;
 
-import io.skep.copy.convert.ColumnNames;
+import io.skep.copy.format.typed.Nesting;
 import io.skep.core.model.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.format.LogicalType;
@@ -44,7 +45,7 @@ sealed interface Shape {
   /** The type that is wanted, if known, settles what the file leaves open. */
   static Shape of(Field field, @Nullable Type wanted, Leaves leaves) {
     if (field.isRepeated()) {
-      return list(field, present(field, part(wanted, 0), leaves));
+      return list(field, present(field, Nesting.part(wanted, 0), leaves));
     }
     Shape present = present(field, wanted, leaves);
     return field.isOptional() ? new Optional(field.definition(), present) : present;
@@ -63,7 +64,7 @@ sealed interface Shape {
         throw malformed(field);
       }
       return field.isList()
-          ? list(entries, element(field, entries, part(wanted, 0), leaves))
+          ? list(entries, element(field, entries, Nesting.part(wanted, 0), leaves))
           : map(entries, wanted, leaves);
     }
     Struct struct = struct(field, wanted, leaves);
@@ -99,34 +100,25 @@ sealed interface Shape {
     if (parts.isEmpty() || parts.size() > 2) {
       throw malformed(entries);
     }
-    Shape key = of(parts.get(0), part(wanted, 0), leaves);
+    Shape key = of(parts.get(0), Nesting.part(wanted, 0), leaves);
     if (parts.size() == 1) {
       return list(entries, key);
     }
-    Shape value = of(parts.get(1), part(wanted, 1), leaves);
+    Shape value = of(parts.get(1), Nesting.part(wanted, 1), leaves);
     return new Repeated(
         Types.MapType.ofOptional(0, 1, key.type(), value.type()), entries, List.of(key, value));
   }
 
   private static Struct struct(Field group, @Nullable Type wanted, Leaves leaves) {
-    List<Types.NestedField> targets =
-        wanted != null && wanted.isStructType() ? wanted.asStructType().fields() : List.of();
-    ColumnNames names = ColumnNames.of(targets);
+    Function<String, @Nullable Type> wantedField = Nesting.fields(wanted);
     List<Shape> shapes = new ArrayList<>();
     List<Types.NestedField> fields = new ArrayList<>();
     for (Field child : group.children()) {
-      int target = names.closestTo(child.name());
-      Shape shape = of(child, target < 0 ? null : targets.get(target).type(), leaves);
+      Shape shape = of(child, wantedField.apply(child.name()), leaves);
       shapes.add(shape);
       fields.add(Types.NestedField.optional(fields.size(), child.name(), shape.type()));
     }
     return new Struct(Types.StructType.of(fields), shapes);
-  }
-
-  private static @Nullable Type part(@Nullable Type wanted, int index) {
-    return wanted != null && (wanted.isMapType() || (wanted.isListType() && index == 0))
-        ? wanted.asNestedType().fields().get(index).type()
-        : null;
   }
 
   private static RuntimeException malformed(Field field) {

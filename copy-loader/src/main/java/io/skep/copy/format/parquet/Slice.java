@@ -1,5 +1,7 @@
 package io.skep.copy.format.parquet;
 
+import io.skep.copy.format.typed.PieceMemory;
+import java.io.InterruptedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -20,6 +22,18 @@ final class Slice {
     this.bytes = bytes;
     this.position = from;
     this.end = to;
+  }
+
+  /** The same array if it has room for so many bytes and the padding, else an empty one. */
+  static byte[] ensure(byte[] buffer, int size, PieceMemory memory) throws InterruptedIOException {
+    long needed = (long) size + PADDING;
+    if (buffer.length >= needed) {
+      return buffer;
+    }
+    // Pages differ a little in size, and each should not need an array of its own.
+    long length = needed + Math.min(needed >> 3, 1 << 20);
+    memory.reserve(length - buffer.length);
+    return new byte[(int) length];
   }
 
   static int intAt(byte[] bytes, int index) {

@@ -1,13 +1,11 @@
 package io.skep.copy.format.parquet;
 
-import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Vector;
-import io.skep.copy.convert.BadValueException;
 import io.skep.copy.convert.Casts;
 import io.skep.copy.convert.ValueCast;
 import io.skep.copy.format.Input;
-import io.skep.core.model.Names;
+import io.skep.copy.format.typed.ColumnAdapter;
 
 /**
  * A column of the file, and the column of the batch that it fills.
@@ -17,23 +15,9 @@ import io.skep.core.model.Names;
  */
 record Target(int index, Input input, Field field, Shape shape, ValueCast cast) {
   static Target of(int index, Input input, Field field, Shape shape, Casts casts) {
-    ValueCast cast;
-    try {
-      cast =
-          (isDecimal(field) ? casts.withDecimalPoint() : casts).between(shape.type(), input.type());
-    } catch (BadValueException e) {
-      // Writers give a column of nothing but nulls any type, so only a value is at fault.
-      cast =
-          (from, row, to) -> {
-            if (!from.isNull(row)) {
-              throw new BadFileException(
-                  "its column %s does not fit %s: %s"
-                      .formatted(Names.abbreviate(field.name()), input.column(), e.getMessage()));
-            }
-            to.addNull();
-          };
-    }
-    return new Target(index, input, field, shape, cast);
+    Casts fitting = isDecimal(field) ? casts.withDecimalPoint() : casts;
+    return new Target(
+        index, input, field, shape, ColumnAdapter.cast(field.name(), shape.type(), input, fitting));
   }
 
   /** A decimal of more than 38 digits is read as text. */

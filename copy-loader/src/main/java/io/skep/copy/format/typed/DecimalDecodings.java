@@ -1,53 +1,54 @@
-package io.skep.copy.format.parquet;
+package io.skep.copy.format.typed;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.convert.BadValueException;
+import io.skep.copy.convert.ValueCast;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.apache.iceberg.types.Types;
-import org.apache.parquet.format.DecimalType;
 import org.jspecify.annotations.Nullable;
 
 /** Decimals, which may be stored as integers or as big-endian bytes of any length. */
-final class DecimalLeaves {
+public final class DecimalDecodings {
   private static final int MAX_ICEBERG_DIGITS = 38;
   private static final int MAX_DIGITS = 1_000;
 
-  private DecimalLeaves() {}
+  /** Writes a stored decimal as text. */
+  public interface Spelling extends ValueCast {
+    String of(Vector stored, int row);
 
-  static @Nullable Leaf of(Physical stored, DecimalType decimal) {
-    int precision = decimal.getPrecision();
-    int scale = decimal.getScale();
-    boolean suits =
-        switch (stored.type()) {
-          case INT32, INT64, BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> true;
-          default -> false;
-        };
-    if (!suits || precision < 1 || precision > MAX_DIGITS || scale < 0 || scale > precision) {
+    @Override
+    default void add(Vector from, int row, Vector to) {
+      to.addBytes(of(from, row).getBytes(US_ASCII));
+    }
+  }
+
+  private DecimalDecodings() {}
+
+  /**
+   * Null for a precision and a scale that make no sense.
+   *
+   * @param number whether the values are stored as integers
+   */
+  public static @Nullable Decoding of(int precision, int scale, boolean number) {
+    if (precision < 1 || precision > MAX_DIGITS || scale < 0 || scale > precision) {
       return null;
     }
-    Physical physical = stored.asDecimal();
     if (precision > MAX_ICEBERG_DIGITS) {
-      // No Iceberg decimal is so wide, but text keeps each value for a column that it fits.
-      return Leaves.decoded(
-          physical,
-          Types.StringType.get(),
-          (from, row, to) ->
-              to.addBytes(value(from, row, scale).toPlainString().getBytes(US_ASCII)));
+      return asText((from, row) -> value(from, row, scale).toPlainString());
     }
     Types.DecimalType type = Types.DecimalType.of(precision, scale);
     long max = BigInteger.TEN.pow(Math.min(precision, Vector.MAX_LONG_DIGITS)).longValue() - 1;
-    if (physical.number() && precision <= Vector.MAX_LONG_DIGITS) {
-      return Leaves.ranged(physical, type, -max, max);
+    if (number && precision <= Vector.MAX_LONG_DIGITS) {
+      return Decoding.ranged(type, -max, max);
     }
-    return Leaves.decoded(
-        physical,
+    return Decoding.decoded(
         type,
         (from, row, to) -> {
-          long digits = physical.number() ? from.getLong(row) : saturated(from, row);
+          long digits = number ? from.getLong(row) : saturated(from, row);
           if (digits >= -max && digits <= max) {
             Values.addUnscaled(to, digits);
             return;
@@ -58,6 +59,18 @@ final class DecimalLeaves {
           }
           Values.add(to, value);
         });
+  }
+
+  /**
+   * For decimals that no Iceberg decimal holds. Text keeps each value for a column that it fits.
+   */
+  public static Decoding asText(Spelling spelling) {
+    return Decoding.decoded(Types.StringType.get(), spelling);
+  }
+
+  /** Whether the values are such text, which has a point whatever DECIMAL_SEPARATOR says. */
+  static boolean isText(Decoding decoding) {
+    return decoding.decode() instanceof Spelling;
   }
 
   /** The number that the bytes spell, or the largest long if it has no such small value. */

@@ -1,8 +1,6 @@
-package io.skep.copy.format.parquet;
+package io.skep.copy.format.typed;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.apache.parquet.format.Type.INT32;
-import static org.apache.parquet.format.Type.INT64;
 
 import io.skep.copy.batch.Bytes;
 import io.skep.copy.batch.Notes;
@@ -11,47 +9,38 @@ import io.skep.copy.convert.BadValueException;
 import io.skep.copy.convert.Casts;
 import io.skep.core.model.Names;
 import io.skep.iceberg.IcebergTypes;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.parquet.format.TimeType;
-import org.apache.parquet.format.TimeUnit;
-import org.apache.parquet.format.TimestampType;
 import org.jspecify.annotations.Nullable;
 
-/** Dates, times and timestamps, in each unit that Parquet has, as their writer meant them. */
-record TimeLeaves(WriterConventions conventions, Notes notes) {
+/** Dates, times and timestamps, in any unit, as their writer meant them. */
+public record TimeDecodings(WriterConventions conventions, Notes notes) {
   private static final long THOUSAND = 1_000;
   private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final long NANOS_PER_DAY = MICROS_PER_DAY * THOUSAND;
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
-  Leaf date(Physical physical) {
+  public Decoding date() {
     if (!conventions.hybridDates()) {
-      return Leaves.asStored(physical, Types.DateType.get());
+      return Decoding.asStored(Types.DateType.get());
     }
-    return new Leaf(
-        physical,
+    return new Decoding(
         Types.DateType.get(),
         (from, row, to) -> to.addLong(HybridCalendar.rebaseDay(from.getLong(row))),
-        Leaves.within(HybridCalendar.FIRST_GREGORIAN_DAY, Long.MAX_VALUE));
+        Decoding.within(HybridCalendar.FIRST_GREGORIAN_DAY, Long.MAX_VALUE));
   }
 
-  @Nullable Leaf time(Physical physical, TimeType time) {
-    TimeUnit unit = time.getUnit();
+  public Decoding time(TimeUnit unit) {
     Type type = Types.TimeType.get();
-    if (!unit.isSet() || physical.type() != (unit.isSetMILLIS() ? INT32 : INT64)) {
-      return null;
+    if (unit == TimeUnit.MICROSECONDS) {
+      return Decoding.ranged(type, 0, MICROS_PER_DAY - 1);
     }
-    if (unit.isSetMICROS()) {
-      return Leaves.ranged(physical, type, 0, MICROS_PER_DAY - 1);
-    }
-    long nanosPerUnit = unit.isSetMILLIS() ? THOUSAND * THOUSAND : 1;
-    return Leaves.decoded(
-        physical,
+    return Decoding.decoded(
         type,
         (from, row, to) -> {
-          long nanos = from.getLong(row) * nanosPerUnit;
+          long nanos = unit.toNanos(from.getLong(row));
           if (nanos < 0 || nanos >= NANOS_PER_DAY) {
             throw BadValueException.outOfRange(type);
           }
@@ -59,50 +48,73 @@ record TimeLeaves(WriterConventions conventions, Notes notes) {
         });
   }
 
-  @Nullable Leaf timestamp(
-      Field field, Physical physical, TimestampType timestamp, @Nullable Type wanted) {
-    TimeUnit unit = timestamp.getUnit();
-    if (!unit.isSet() || physical.type() != INT64) {
-      return null;
-    }
+  /**
+   * The type that is wanted, if known, settles whether an instant becomes its writer's wall clock.
+   */
+  public Decoding timestamp(String column, TimeUnit unit, boolean instant, @Nullable Type wanted) {
     WriterClock.Reading reading =
-        timestamp.isIsAdjustedToUTC()
-            ? conventions.int64().reading(Names.abbreviate(field.name()), wanted)
+        instant
+            ? conventions.int64().reading(Names.abbreviate(column), wanted)
             : WriterClock.Reading.LOCAL;
-    Scale scale = Scale.of(reading, unit.isSetNANOS());
-    if (unit.isSetMILLIS()) {
-      return Leaves.decoded(
-          physical,
+    Scale scale = Scale.of(reading, unit == TimeUnit.NANOSECONDS);
+    if (unit == TimeUnit.MILLISECONDS) {
+      return Decoding.decoded(
           scale.type,
           (from, row, to) ->
               to.addLong(scale.read(exact(from.getLong(row), THOUSAND, 0, scale.type))));
     }
     if (reading.unchangedFrom() == Long.MIN_VALUE) {
-      return Leaves.asStored(physical, scale.type);
+      return Decoding.asStored(scale.type);
     }
-    return new Leaf(
-        physical,
+    return new Decoding(
         scale.type,
         (from, row, to) -> to.addLong(scale.read(from.getLong(row))),
         scale.unchangedFrom == Long.MAX_VALUE
             ? null
-            : Leaves.within(scale.unchangedFrom, Long.MAX_VALUE));
+            : Decoding.within(scale.unchangedFrom, Long.MAX_VALUE));
   }
 
   /** No Iceberg type has both the range and the precision of INT96, so the column's decides. */
-  Leaf int96(Field field, Physical physical, @Nullable Type wanted) {
-    boolean keepNanos = wanted != null && wanted.typeId() == Type.TypeID.TIMESTAMP_NANO;
+  public Decoding int96(String column, @Nullable Type wanted) {
+    boolean keepNanos = isNanos(wanted);
     Scale scale =
-        Scale.of(conventions.int96().reading(Names.abbreviate(field.name()), wanted), keepNanos);
-    return Leaves.decoded(
-        physical,
+        Scale.of(conventions.int96().reading(Names.abbreviate(column), wanted), keepNanos);
+    return Decoding.decoded(
         scale.type,
         (from, row, to) -> to.addLong(scale.read(int96(from, row, keepNanos, scale.type))));
   }
 
+  /**
+   * For a struct of the second since 1970 and the nanosecond in it. As with INT96, the column's
+   * type settles the precision.
+   *
+   * @param wanted for its precision
+   * @param shownAs for whether the value is the instant or the writer's wall clock
+   */
+  public Decoding secondsAndNanos(
+      String column, WriterClock clock, @Nullable Type wanted, @Nullable Type shownAs) {
+    boolean keepNanos = isNanos(wanted);
+    Scale scale = Scale.of(clock.reading(Names.abbreviate(column), shownAs), keepNanos);
+    return Decoding.decoded(
+        scale.type,
+        (from, row, to) -> {
+          long nanos = from.child(1).getLong(row);
+          if (nanos < 0 || nanos >= SECONDS.toNanos(1)) {
+            throw BadValueException.outOfRange(scale.type);
+          }
+          long rest = keepNanos ? nanos : toMicros(nanos);
+          to.addLong(
+              scale.read(exact(from.child(0).getLong(row), scale.perSecond, rest, scale.type)));
+        });
+  }
+
+  private static boolean isNanos(@Nullable Type wanted) {
+    return wanted != null && wanted.typeId() == Type.TypeID.TIMESTAMP_NANO;
+  }
+
   private long int96(Vector from, int row, boolean keepNanos, Type type) {
     long nanos = Bytes.word(from.bytes(), from.start(row));
-    long day = Slice.intAt(from.bytes(), from.start(row) + Long.BYTES);
+    long day = (int) Bytes.word(from.bytes(), from.start(row) + Long.BYTES);
     if (nanos < -NANOS_PER_DAY || nanos > NANOS_PER_DAY) {
       throw new BadValueException("it is not an INT96 timestamp");
     }

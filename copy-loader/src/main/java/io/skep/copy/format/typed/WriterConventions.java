@@ -1,6 +1,6 @@
-package io.skep.copy.format.parquet;
+package io.skep.copy.format.typed;
 
-import io.skep.copy.format.parquet.WriterClock.Counting;
+import io.skep.copy.format.typed.WriterClock.Counting;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -17,21 +17,22 @@ import org.jspecify.annotations.Nullable;
  * @param hybridDates whether dates are counted in the {@link HybridCalendar}
  * @param int64 for the TIMESTAMP type, if it is adjusted to UTC
  */
-record WriterConventions(boolean hybridDates, WriterClock int64, WriterClock int96) {
+public record WriterConventions(boolean hybridDates, WriterClock int64, WriterClock int96) {
   private static final WriterConventions STANDARD =
       new WriterConventions(false, WriterClock.STANDARD, WriterClock.STANDARD);
 
   private static final String SPARK = "org.apache.spark.";
   private static final String HIVE_ZONE = "writer.time.zone";
   private static final String HIVE_PROLEPTIC = "writer.date.proleptic";
+  private static final String HIVE_AVRO_PROLEPTIC = "writer.proleptic";
   private static final String HIVE_LEGACY = "writer.zone.conversion.legacy";
 
-  boolean isStandard() {
+  public boolean isStandard() {
     return equals(STANDARD);
   }
 
   /** The given zone counts only for a file from Spark or Hive that names none. */
-  static WriterConventions of(FileMetaData file, @Nullable ZoneId given) {
+  public static WriterConventions ofParquet(FileMetaData file, @Nullable ZoneId given) {
     Map<String, String> keys = new HashMap<>();
     if (file.isSetKey_value_metadata()) {
       file.getKey_value_metadata()
@@ -55,6 +56,25 @@ record WriterConventions(boolean hybridDates, WriterClock int64, WriterClock int
           true, WriterClock.STANDARD, new WriterClock(Counting.HYBRID, given, true));
     }
     return STANDARD;
+  }
+
+  /**
+   * From the keys in an Avro file's header. Hive's {@code AvroSerializer} converts timestamps from
+   * its own zone, which it names since 3.1.2, and Hive 4 says which calendar it used.
+   */
+  public static WriterConventions ofAvro(Map<String, String> keys, @Nullable ZoneId given) {
+    if (keys.containsKey(SPARK + "version") || keys.containsKey(SPARK + "legacyDateTime")) {
+      return ofSpark(keys, zone(keys.get(SPARK + "timeZone"), given));
+    }
+    if (!keys.containsKey(HIVE_ZONE) && !keys.containsKey(HIVE_AVRO_PROLEPTIC)) {
+      return STANDARD;
+    }
+    boolean hybrid = !Boolean.parseBoolean(keys.getOrDefault(HIVE_AVRO_PROLEPTIC, "true"));
+    Counting old =
+        Boolean.parseBoolean(keys.get(HIVE_LEGACY)) ? Counting.HYBRID : Counting.HYBRID_DAY;
+    WriterClock clock =
+        new WriterClock(hybrid ? old : Counting.PROLEPTIC, zone(keys.get(HIVE_ZONE), given), true);
+    return new WriterConventions(hybrid, clock, clock);
   }
 
   /** Spark 3.0 left the hybrid calendar, but for INT96 only 3.1 did. */
@@ -89,7 +109,8 @@ record WriterConventions(boolean hybridDates, WriterClock int64, WriterClock int
         new WriterClock(counting, zone, true));
   }
 
-  private static @Nullable ZoneId zone(@Nullable String named, @Nullable ZoneId given) {
+  /** The zone that a file names, if Java knows it, and else the given one. */
+  public static @Nullable ZoneId zone(@Nullable String named, @Nullable ZoneId given) {
     try {
       return named == null ? given : ZoneId.of(named, ZoneId.SHORT_IDS);
     } catch (DateTimeException e) {

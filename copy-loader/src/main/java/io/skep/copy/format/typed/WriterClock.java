@@ -1,4 +1,4 @@
-package io.skep.copy.format.parquet;
+package io.skep.copy.format.typed;
 
 import io.skep.copy.batch.BadFileException;
 import io.skep.copy.statement.Option;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param zone in which it showed them, if that is known
  * @param local whether its timestamps have no zone of their own, as Hive's. Spark's are instants
  */
-record WriterClock(Counting counting, @Nullable ZoneId zone, boolean local) {
+public record WriterClock(Counting counting, @Nullable ZoneId zone, boolean local) {
   /** For any writer that stores what the format says. */
   static final WriterClock STANDARD = new WriterClock(Counting.PROLEPTIC, null, false);
 
@@ -28,7 +28,7 @@ record WriterClock(Counting counting, @Nullable ZoneId zone, boolean local) {
       LocalDateTime.of(1900, 1, 1, 0, 0).toEpochSecond(ZoneOffset.UTC);
 
   /** How old times are counted. */
-  enum Counting {
+  public enum Counting {
     /** As Iceberg does. */
     PROLEPTIC,
     /** As {@code java.sql.Timestamp}: in the hybrid calendar, and without local mean time. */
@@ -45,7 +45,7 @@ record WriterClock(Counting counting, @Nullable ZoneId zone, boolean local) {
    * @param zoned whether that type has a zone
    * @param unchangedFrom the stored second from which on the value stays as it is
    */
-  record Reading(boolean zoned, long unchangedFrom, LongUnaryOperator seconds) {
+  public record Reading(boolean zoned, long unchangedFrom, LongUnaryOperator seconds) {
     /** Of a timestamp that is not adjusted to UTC, which every writer stores as it shows it. */
     static final Reading LOCAL = new Reading(false, Long.MIN_VALUE, LongUnaryOperator.identity());
   }
@@ -86,7 +86,7 @@ record WriterClock(Counting counting, @Nullable ZoneId zone, boolean local) {
   }
 
   /** The stored second from which on a reader that knows nothing of the writer is right. */
-  long firstStandard() {
+  public long firstStandard() {
     boolean utc = zone != null && zone.normalized().equals(ZoneOffset.UTC);
     return counting == Counting.HYBRID && utc
         ? TimeUnit.DAYS.toSeconds(HybridCalendar.FIRST_GREGORIAN_DAY)
@@ -121,7 +121,7 @@ record WriterClock(Counting counting, @Nullable ZoneId zone, boolean local) {
     throw needsZone(column, "has timestamps that Hive converted to UTC");
   }
 
-  private static BadFileException needsZone(String column, String fact) {
+  public static BadFileException needsZone(String column, String fact) {
     return new BadFileException(
         "its column %s %s, and the file does not name its writer's time zone. Give it, as in %s 'America/New_York' or 'UTC'"
             .formatted(column, fact, Option.WRITER_TIME_ZONE));

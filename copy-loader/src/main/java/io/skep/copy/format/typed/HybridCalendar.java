@@ -1,4 +1,4 @@
-package io.skep.copy.format.parquet;
+package io.skep.copy.format.typed;
 
 import io.skep.copy.convert.BadValueException;
 import java.time.DateTimeException;
