@@ -254,6 +254,12 @@
         <version>1.28.0</version>
       </dependency>
       <dependency>
+        <!-- The one that Iceberg is built on. -->
+        <groupId>org.roaringbitmap</groupId>
+        <artifactId>RoaringBitmap</artifactId>
+        <version>1.6.23</version>
+      </dependency>
+      <dependency>
         <groupId>org.tukaani</groupId>
         <artifactId>xz</artifactId>
         <version>1.12</version>

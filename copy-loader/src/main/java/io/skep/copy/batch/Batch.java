@@ -1,9 +1,13 @@
 package io.skep.copy.batch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skep.core.memory.Reservation;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,13 @@ public final class Batch {
   private final @Nullable RowError[] errors;
   private int size;
   private int rejected;
+  private long firstPosition;
+
+  /** Null unless rows have been left out. */
+  private long @Nullable [] positions;
+
+  /** Null unless the reader is to give each record's text. */
+  private byte @Nullable [] @Nullable [] texts;
 
   public Batch(List<Vector> columns) {
     this(columns, Math.max(1, Math.min(MAX_ROWS, MAX_CELLS / Math.max(1, columns.size()))));
@@ -128,7 +139,51 @@ public final class Batch {
     System.arraycopy(errors, 0, batch.errors, 0, size);
     batch.size = size;
     batch.rejected = rejected;
+    batch.firstPosition = firstPosition;
+    batch.positions = positions;
     return batch;
+  }
+
+  /** A copy of the wanted rows, with their lines, errors and positions. */
+  public Batch only(IntPredicate wanted) {
+    int[] rows = IntStream.range(0, size).filter(wanted).toArray();
+    Batch batch =
+        new Batch(columns.stream().map(it -> new Vector(it.type())).toList(), rows.length);
+    batch.addRows(this, rows, rows.length);
+    for (int i = 0; i < rows.length; i++) {
+      batch.errors[i] = errors[rows[i]];
+      batch.rejected += isRejected(rows[i]) ? 1 : 0;
+    }
+    batch.positions = Arrays.stream(rows).mapToLong(this::position).toArray();
+    return batch;
+  }
+
+  /** Gives the rows that were read consecutive positions. */
+  public void positionFrom(long first) {
+    firstPosition = first;
+  }
+
+  /** Tells the record from all others in its file, where a line may hold many. */
+  public long position(int row) {
+    return positions == null ? firstPosition + row : positions[row];
+  }
+
+  /** Asks a reader of text for the records as they are in the file. Their values are not needed. */
+  public void askForTexts() {
+    texts = new byte[capacity()][];
+  }
+
+  public boolean wantsTexts() {
+    return texts != null;
+  }
+
+  public void setText(int row, byte[] text) {
+    requireNonNull(texts)[row] = text;
+  }
+
+  /** Null if the reader gave none. */
+  public byte @Nullable [] text(int row) {
+    return requireNonNull(texts)[row];
   }
 
   public void clear() {
@@ -138,6 +193,9 @@ public final class Batch {
     }
     columns.forEach(column -> column.truncate(0));
     Arrays.fill(errors, 0, size, null);
+    if (texts != null) {
+      Arrays.fill(texts, 0, size, null);
+    }
     size = 0;
     rejected = 0;
   }

@@ -31,4 +31,9 @@ public interface FormatReader extends Closeable {
    * Null at the end. One thread calls this at a time, so it should leave most work to the piece.
    */
   @Nullable Piece next() throws IOException;
+
+  /** The text that must stand above a record's, for that to be read again. */
+  default byte @Nullable [] header() {
+    return null;
+  }
 }

@@ -14,6 +14,7 @@ import io.skep.copy.history.TargetTable;
 import io.skep.copy.key.LoadKeys;
 import io.skep.copy.pipeline.LoadPipeline;
 import io.skep.copy.pipeline.LoadResult;
+import io.skep.copy.pipeline.LoadSettings;
 import io.skep.copy.pipeline.Resources;
 import io.skep.copy.queue.ClaimedLoad;
 import io.skep.copy.queue.LoadAttempt;
@@ -174,6 +175,7 @@ record CopyExecution(
                 plan.constraints(),
                 attempt.claim().caller(),
                 Instant.now())
+            .keeping(LoadSettings.keptBytes(settings))
             .holdingTo(keys == null ? null : keys.beforeWriting())
             .run(
                 plan.selection().toRead(),

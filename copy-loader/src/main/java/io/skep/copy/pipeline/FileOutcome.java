@@ -16,7 +16,26 @@ public record FileOutcome(
     @Nullable String hash,
     long loaded,
     long rejected,
-    @Nullable RowError firstError) {
+    @Nullable RowError firstError,
+    Rejects rejects) {
+  public FileOutcome(
+      SourceFile file,
+      @Nullable String hash,
+      long loaded,
+      long rejected,
+      @Nullable RowError firstError) {
+    this(file, hash, loaded, rejected, firstError, Rejects.NONE);
+  }
+
+  FileOutcome with(Rejects kept) {
+    return new FileOutcome(file, hash, loaded, rejected, firstError, kept);
+  }
+
+  /** Whether it leaves something for a retry. */
+  public boolean hasRejects() {
+    return skipped() || rejected > 0;
+  }
+
   /** Whether errors kept the whole file out, so that it does not count as loaded. */
   public boolean skipped() {
     return hash == null;

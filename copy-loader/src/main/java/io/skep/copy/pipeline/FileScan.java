@@ -14,6 +14,7 @@ import io.skep.copy.format.TextInput;
 import io.skep.copy.format.csv.CsvReader;
 import io.skep.copy.format.json.JsonReader;
 import io.skep.copy.format.parquet.ParquetReader;
+import io.skep.copy.source.RetriedRecords;
 import io.skep.copy.source.SourceFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -41,6 +42,7 @@ final class FileScan implements Closeable {
   /** Guards the counts, and is never held while storage is read. */
   private final Object tally = new Object();
 
+  private final RecordTally records = new RecordTally();
   private volatile @Nullable FileColumns columns;
   private @Nullable ContentHash content;
   private @Nullable FormatReader reader;
@@ -68,6 +70,15 @@ final class FileScan implements Closeable {
 
   int order() {
     return order;
+  }
+
+  RecordTally records() {
+    return records;
+  }
+
+  /** Call it once a piece has been taken. */
+  synchronized byte @Nullable [] header() {
+    return requireNonNull(reader).header();
   }
 
   boolean isExhausted() {
@@ -191,18 +202,32 @@ final class FileScan implements Closeable {
   private @Nullable RowError finish(Notes notes) {
     try {
       notes.finish();
+      requireSameRecords();
     } catch (BadValueException e) {
       RowError fault = new BadFileException(e.getMessage()).toError();
       abandon(fault);
       return fault;
     }
     synchronized (tally) {
-      if (accepted + rejected == 0) {
+      if (accepted + rejected == 0 && file.part().only() == null) {
         notes.add("Found no records.");
       }
     }
     plan.notes().addFile(file.name(), order, notes);
     return null;
+  }
+
+  /** Otherwise a retry could take a record that is in the table for one that was rejected. */
+  private void requireSameRecords() {
+    RetriedRecords only = file.part().only();
+    if (only != null && !only.hash().equals(hash)) {
+      throw new BadValueException("it has changed since load " + only.origin() + " read it");
+    }
+    if (only != null && !records.fits(only.records())) {
+      throw new BadValueException(
+          "its records now start on other lines than they did for load %s, so the rejected ones cannot be told from the others. Leave out the options that change this, or undo that load and load the file again"
+              .formatted(only.origin()));
+    }
   }
 
   private FormatReader open() throws IOException {

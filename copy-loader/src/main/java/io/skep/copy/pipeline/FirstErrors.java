@@ -6,33 +6,46 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The earliest errors of a load, whatever order its threads find them in. */
 final class FirstErrors {
-  private record Place(int file, long line, long arrival) {}
+  /** A fault of a whole file has a negative position, which tells it from others on its line. */
+  private record Place(int file, long line, long position) {}
 
   private final TreeMap<Place, FileError> errors =
       new TreeMap<>(
           Comparator.comparingInt(Place::file)
               .thenComparingLong(Place::line)
-              .thenComparingLong(Place::arrival));
-  private long arrivals;
+              .thenComparing(Place::position, Long::compareUnsigned));
+  private long nextFault = Long.MIN_VALUE;
 
-  synchronized void add(FileScan file, List<RowError> found) {
-    for (RowError error : found) {
+  /** Each error is of the record at the position with its index. */
+  synchronized void add(FileScan file, List<RowError> found, long[] positions) {
+    for (int i = 0; i < found.size(); i++) {
+      RowError error = found.get(i);
       errors.put(
-          new Place(file.order(), error.line(), arrivals++), new FileError(file.file(), error));
+          new Place(file.order(), error.line(), positions[i]), new FileError(file.file(), error));
       if (errors.size() > LoadResult.MAX_ERRORS) {
         errors.pollLastEntry();
       }
     }
   }
 
+  synchronized void addFault(FileScan file, RowError fault) {
+    add(file, List.of(fault), new long[] {nextFault++});
+  }
+
+  /** The error of a record, if it is among the first. */
+  synchronized @Nullable RowError of(FileScan file, long line, long position) {
+    FileError found = errors.get(new Place(file.order(), line, position));
+    return found == null ? null : found.error();
+  }
+
   /** Whether an error on this line of the file would come before all that are known. */
   synchronized boolean wouldLead(FileScan file, long line) {
     return !errors.isEmpty()
-        && errors.comparator().compare(new Place(file.order(), line, arrivals), errors.firstKey())
-            < 0;
+        && errors.comparator().compare(new Place(file.order(), line, -1), errors.firstKey()) < 0;
   }
 
   /** Drops the errors of files that are about to be read again. */

@@ -18,6 +18,8 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -40,6 +42,7 @@ public final class LoadPipeline {
   private final WriteSettings settings;
   private final RowRules rules;
   private @Nullable KeyCheck keys;
+  private long keptBytes;
 
   /** Refuses a statement that does not suit the table. All tasks of a load share its time. */
   public LoadPipeline(
@@ -61,6 +64,12 @@ public final class LoadPipeline {
     return this;
   }
 
+  /** Has it keep so many bytes of what it rejects. */
+  public LoadPipeline keeping(long bytes) {
+    this.keptBytes = bytes;
+    return this;
+  }
+
   /**
    * Under {@code ON_ERROR 'abort'}, fails at the first error, with a {@link RejectedException} as
    * the cause. Whatever the failure, files may be left in the output.
@@ -71,6 +80,7 @@ public final class LoadPipeline {
       List<SourceFile> files, @Nullable LoadOutput output, Progress progress, Resources resources) {
     FirstErrors errors = new FirstErrors();
     FileOutcome[] outcomes = new FileOutcome[files.size()];
+    SortedMap<Integer, FileScan> faulty = new TreeMap<>();
     Set<Integer> wanted =
         IntStream.range(0, files.size()).boxed().collect(Collectors.toCollection(TreeSet::new));
     while (true) {
@@ -80,8 +90,16 @@ public final class LoadPipeline {
       List<FileScan> scans =
           wanted.stream().map(i -> new FileScan(files.get(i), i, plan, progress)).toList();
       List<DataFile> written = pass(scans, plan, errors, output, progress, resources);
-      scans.forEach(scan -> outcomes[scan.order()] = scan.outcome());
+      for (FileScan scan : scans) {
+        outcomes[scan.order()] = scan.outcome();
+        faulty.compute(scan.order(), (i, old) -> outcomes[i].hasRejects() ? scan : null);
+      }
       if (output == null || keys != null || scans.stream().noneMatch(FileScan::wroteSkippedRows)) {
+        if (!faulty.isEmpty()) {
+          RecordKeeper kept =
+              keep(List.copyOf(faulty.values()), errors, output != null, progress, resources);
+          faulty.forEach((i, scan) -> outcomes[i] = outcomes[i].with(kept.of(scan)));
+        }
         return new LoadResult(List.of(outcomes), written, errors.all(), notes.list());
       }
       // Source files share data files, so removing a bad file's rows means starting over.
@@ -144,6 +162,25 @@ public final class LoadPipeline {
       throw storageFailure("write the table's files", e);
     } finally {
       files.forEach(FileScan::close);
+    }
+  }
+
+  private RecordKeeper keep(
+      List<FileScan> files,
+      FirstErrors errors,
+      boolean withCopies,
+      Progress progress,
+      Resources resources) {
+    int threads = Math.min(files.size(), threads(files, resources));
+    long size = Math.min(keptBytes, resources.memory());
+    try (Reservation memory = resources.reserve(threads * READING_PER_THREAD + size, progress)) {
+      RecordKeeper keeper =
+          new RecordKeeper(
+              plan(new Notes()), errors, size, new ParallelTask(threads, progress), memory);
+      keeper.fetch(files, withCopies);
+      return keeper;
+    } catch (IOException e) {
+      throw storageFailure("read the rejected records", e);
     }
   }
 

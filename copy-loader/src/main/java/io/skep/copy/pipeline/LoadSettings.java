@@ -1,6 +1,7 @@
 package io.skep.copy.pipeline;
 
 import io.skep.core.model.Setting;
+import io.skep.core.model.Settings;
 import java.time.Duration;
 
 /** How COPY INTO runs, on a replica or on Spark. */
@@ -14,6 +15,10 @@ public final class LoadSettings {
   public static final Setting<Duration> LOAD_RETENTION =
       Setting.duration("skep.load.retention", "14d")
           .help("How long a finished load and its errors are kept. The history of files stays.");
+  public static final Setting<Integer> LOAD_REJECTED_MEGABYTES =
+      Setting.number("skep.load.rejected.megabytes", 16, 0, 256)
+          .help("How much a load keeps of the records that it rejects. With 0, it keeps no text.");
+
   public static final Setting<String> SPARK_MASTER =
       Setting.text("skep.load.spark.master")
           .help("The Spark master for loads that run on Spark, such as spark://host:7077 or yarn.");
@@ -31,4 +36,8 @@ public final class LoadSettings {
           .help("About how much of the source each Spark task reads.");
 
   private LoadSettings() {}
+
+  public static long keptBytes(Settings settings) {
+    return (long) settings.get(LOAD_REJECTED_MEGABYTES) << 20;
+  }
 }

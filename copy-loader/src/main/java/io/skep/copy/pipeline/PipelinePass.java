@@ -4,6 +4,7 @@ import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.RowError;
 import io.skep.copy.rule.RowRules;
+import io.skep.copy.source.RetriedRecords;
 import io.skep.copy.statement.OnError;
 import io.skep.copy.write.TableWriter;
 import io.skep.core.memory.Reservation;
@@ -14,6 +15,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
@@ -108,7 +110,8 @@ final class PipelinePass {
   private synchronized @Nullable FileScan next() {
     opened.removeIf(FileScan::isExhausted);
     FileScan file = unopened.hasNext() ? unopened.next() : opened.poll();
-    if (file != null) {
+    // A retry picks records by their numbers, which only one reader in order can know.
+    if (file != null && file.file().part().only() == null) {
       opened.add(file);
     }
     return file;
@@ -127,25 +130,37 @@ final class PipelinePass {
     } catch (BadFileException e) {
       batch.clear();
       file.abandon(e.toError());
-      report(file, List.of(e.toError()));
+      report(file, e.toError());
     } catch (IOException | UncheckedIOException | NotFoundException e) {
       throw LoadPipeline.storageFailure("read " + file.file().name(), e);
     } finally {
       RowError fault = file.giveBack(read);
       if (fault != null) {
-        report(file, List.of(fault));
+        report(file, fault);
       }
     }
   }
 
   private void consume(FileScan file, int piece, Batch read, @Nullable RowSink sink) {
+    file.records().add(piece, read);
+    progress.records.add(read.size());
     Batch batch = file.toTable(read);
+    RetriedRecords only = file.file().part().only();
+    if (only != null) {
+      batch = file.records().pick(piece, batch, only.records());
+    }
     rules.check(batch);
     List<RowError> found = batch.rejectedCount() == 0 ? List.of() : batch.errors();
     boolean wanted = file.count(batch, found, onError != OnError.CONTINUE);
-    progress.records.add(batch.size());
     if (!found.isEmpty()) {
-      report(file, found);
+      long[] positions =
+          IntStream.range(0, batch.size())
+              .filter(batch::isRejected)
+              .mapToLong(batch::position)
+              .toArray();
+      reserve(file.records().reject(positions));
+      errors.add(file, found, positions);
+      stopIfAborting();
     }
     // A stopped load reads on to the end of a piece that may hold an earlier error.
     if (!task.isStopped()
@@ -155,7 +170,7 @@ final class PipelinePass {
     }
     if (wanted && sink != null && !task.isStopped()) {
       try {
-        sink.write(file, piece, batch);
+        sink.write(file, batch);
       } catch (IOException | UncheckedIOException e) {
         throw LoadPipeline.storageFailure("write the table's files", e);
       }
@@ -163,8 +178,18 @@ final class PipelinePass {
     read.clear();
   }
 
-  private void report(FileScan file, List<RowError> found) {
-    errors.add(file, found);
+  private void report(FileScan file, RowError fault) {
+    errors.addFault(file, fault);
+    stopIfAborting();
+  }
+
+  private void reserve(long bytes) {
+    synchronized (memory) {
+      memory.grow(bytes);
+    }
+  }
+
+  private void stopIfAborting() {
     if (onError == OnError.ABORT) {
       task.stop();
     }

@@ -6,15 +6,15 @@ import java.io.IOException;
 
 /** Where one thread puts the rows that it has read. */
 interface RowSink {
-  /** Takes the rows that are not rejected. A file's pieces are numbered in their order. */
-  void write(FileScan file, int piece, Batch batch) throws IOException;
+  /** Takes the rows that are not rejected. */
+  void write(FileScan file, Batch batch) throws IOException;
 
   default void flush() throws IOException {}
 
   static RowSink into(TableWriter.Lane lane) {
     return new RowSink() {
       @Override
-      public void write(FileScan file, int piece, Batch batch) throws IOException {
+      public void write(FileScan file, Batch batch) throws IOException {
         lane.write(batch);
       }
 

@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,10 +31,15 @@ import org.apache.iceberg.types.Types;
  * are numbered from 0 in the order of their files and lines, whichever threads read them.
  */
 public final class StagedRows implements AutoCloseable {
-  private static final int HEAP_PER_PART = 500;
+  private static final int HEAP_PER_PART = 1_100;
 
-  /** One batch's good rows. Their lines and keys are the spill's partition, and they the next. */
-  private record Part(FileScan file, int piece, Spill spill, int partition, int rows) {}
+  /**
+   * One batch's good rows. Their lines and keys are the spill's partition, and they the next.
+   *
+   * @param offsets their positions in the file, less {@code first}
+   */
+  private record Part(
+      FileScan file, long first, BitSet offsets, Spill spill, int partition, int rows) {}
 
   private final Schema table;
   private final Schema keys;
@@ -108,7 +114,7 @@ public final class StagedRows implements AutoCloseable {
 
   RowSink sink(int thread) {
     Spill spill = spills.get(thread);
-    return (file, piece, batch) -> {
+    return (file, batch) -> {
       if (batch.size() == batch.rejectedCount()) {
         return;
       }
@@ -121,16 +127,20 @@ public final class StagedRows implements AutoCloseable {
       if (!dryRun) {
         stage(spill, partition + 1, batch, batch.columns());
       }
-      keep(new Part(file, piece, spill, partition, batch.size() - batch.rejectedCount()));
+      long first = batch.position(0);
+      BitSet offsets = new BitSet(batch.size());
+      for (int row = 0; row < batch.size(); row++) {
+        offsets.set((int) (batch.position(row) - first), !batch.isRejected(row));
+      }
+      keep(new Part(file, first, offsets, spill, partition, offsets.cardinality()));
     };
   }
 
   /** Ends the input. The rows of the files that have been skipped since are dropped. */
   void finish() {
     parts.removeIf(part -> part.file().isSkipped());
-    // A piece is read by one thread, whose parts this stable sort leaves in order.
     parts.sort(
-        Comparator.<Part>comparingInt(it -> it.file().order()).thenComparingInt(Part::piece));
+        Comparator.<Part>comparingInt(it -> it.file().order()).thenComparingLong(Part::first));
     starts = new int[parts.size() + 1];
     for (int i = 0; i < parts.size(); i++) {
       starts[i + 1] = starts[i] + parts.get(i).rows();
@@ -161,8 +171,21 @@ public final class StagedRows implements AutoCloseable {
         room -= found.size();
       }
       file.reject(count, found, onError == OnError.SKIP_FILE);
-      errors.add(file, found);
+      if (count > 0) {
+        long[] positions = rejectedPositions(i, rejections);
+        memory.grow(file.records().reject(positions));
+        errors.add(file, found, positions);
+      }
     }
+  }
+
+  private long[] rejectedPositions(int index, KeyCheck.Rejections rejections) {
+    Part part = parts.get(index);
+    int[] offsets = part.offsets().stream().toArray();
+    return IntStream.range(0, offsets.length)
+        .filter(at -> rejections.has(starts[index] + at))
+        .mapToLong(at -> part.first() + offsets[at])
+        .toArray();
   }
 
   /** Writes the parts that no other thread has taken, without the rows that are left out. */

@@ -3,6 +3,7 @@ package io.skep.copy.remote;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.skep.copy.batch.Note;
 import io.skep.copy.batch.RowError;
+import io.skep.copy.pipeline.Rejects;
 import io.skep.copy.source.FilePart;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.statement.FileFormat;
@@ -30,7 +31,8 @@ public final class Messages {
       String statement,
       String table,
       byte[] constraints,
-      String now) {}
+      String now,
+      long keptBytes) {}
 
   /** Each run of a task writes into the directory at its run number. A dry run has none. */
   record Task(List<File> files, List<String> directories) {}
@@ -54,7 +56,11 @@ public final class Messages {
   }
 
   record Outcome(
-      @Nullable String hash, long loaded, long rejected, @Nullable RowError firstError) {}
+      @Nullable String hash,
+      long loaded,
+      long rejected,
+      @Nullable RowError firstError,
+      Rejects rejects) {}
 
   record Fault(int file, RowError error) {}
 

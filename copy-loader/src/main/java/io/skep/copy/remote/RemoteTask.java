@@ -75,7 +75,8 @@ public final class RemoteTask {
       SQLAllTableConstraints constraints =
           ThriftBytes.decode(job.constraints(), new SQLAllTableConstraints());
       LoadPipeline loader =
-          new LoadPipeline(statement, table, constraints, caller, Instant.parse(job.now()));
+          new LoadPipeline(statement, table, constraints, caller, Instant.parse(job.now()))
+              .keeping(job.keptBytes());
       LoadOutput output =
           task.directories().isEmpty()
               ? null
@@ -93,7 +94,10 @@ public final class RemoteTask {
   private Messages.Report report(List<SourceFile> files, LoadResult result) {
     return new Messages.Report(
         result.files().stream()
-            .map(it -> new Messages.Outcome(it.hash(), it.loaded(), it.rejected(), it.firstError()))
+            .map(
+                it ->
+                    new Messages.Outcome(
+                        it.hash(), it.loaded(), it.rejected(), it.firstError(), it.rejects()))
             .toList(),
         Messages.toJson(result.dataFiles(), table),
         result.errors().stream().map(it -> fault(files, it)).toList(),

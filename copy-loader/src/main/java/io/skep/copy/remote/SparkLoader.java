@@ -9,6 +9,7 @@ import io.skep.copy.pipeline.LoadResult;
 import io.skep.copy.pipeline.LoadSettings;
 import io.skep.copy.pipeline.Progress;
 import io.skep.copy.pipeline.RejectedException;
+import io.skep.copy.pipeline.Rejects;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.Option;
@@ -46,6 +47,9 @@ public record SparkLoader(
     Caller caller) {
   private static final int MOST_TASKS = 2_000;
   private static final int MEGABYTE_BITS = 20;
+
+  /** Any task may have all the rejected records. Yet the reports of many tasks must stay small. */
+  private static final int TASKS_THAT_KEEP_ALL = 16;
 
   /** Opening a file costs about as much as reading this many bytes of it. */
   private static final long OPENING = 64 << 10;
@@ -91,7 +95,7 @@ public record SparkLoader(
     }
     announce.accept(tasks.stream().flatMap(task -> task.directories().stream()).toList());
     progress.restart();
-    byte[] job = Messages.write(job());
+    byte[] job = Messages.write(job(tasks.size()));
     List<byte[]> encoded = tasks.stream().map(Messages::write).toList();
     try (SparkSubmission spark =
         new SparkSubmission(settings, name, RemoteTask.class, scratch, job, encoded)) {
@@ -113,6 +117,7 @@ public record SparkLoader(
     List<DataFile> dataFiles = new ArrayList<>();
     List<LoadResult.FileError> errors = new ArrayList<>();
     Notes notes = new Notes();
+    long room = LoadSettings.keptBytes(settings);
     for (int task = 0; task < shares.size(); task++) {
       List<SourceFile> files = shares.get(task);
       Messages.Report report = Messages.read(spark.await(task, progress), Messages.Report.class);
@@ -128,9 +133,11 @@ public record SparkLoader(
       }
       for (int i = 0; i < files.size(); i++) {
         Messages.Outcome one = report.outcomes().get(i);
+        Rejects rejects = one.rejects().within(room);
+        room -= rejects.weight();
         outcomes.add(
             new FileOutcome(
-                files.get(i), one.hash(), one.loaded(), one.rejected(), one.firstError()));
+                files.get(i), one.hash(), one.loaded(), one.rejected(), one.firstError(), rejects));
         progress.fileRead(files.get(i).size(), one.loaded() + one.rejected());
       }
       dataFiles.addAll(
@@ -141,7 +148,8 @@ public record SparkLoader(
     return new LoadResult(outcomes, dataFiles, errors, notes.list());
   }
 
-  private Messages.Job job() {
+  private Messages.Job job(int tasks) {
+    long kept = LoadSettings.keptBytes(settings);
     SourceSettings from = requireNonNull(settings.sources().get(source));
     return new Messages.Job(
         WarehouseLogin.of(settings, caller),
@@ -151,7 +159,8 @@ public record SparkLoader(
         sql,
         TableMetadataParser.toJson(table),
         ThriftBytes.encode(constraints),
-        Instant.now().toString());
+        Instant.now().toString(),
+        Math.min(kept, kept * TASKS_THAT_KEEP_ALL / tasks));
   }
 
   /** Splits the files among tasks, in order. A file's hash and line numbers need one reader. */

@@ -9,9 +9,22 @@ import org.jspecify.annotations.Nullable;
  * @param startHash of the bytes before that; null if there are none
  * @param textStart where it starts once the file is decompressed and turned into UTF-8
  * @param line on which it starts
+ * @param only null if all its records are to be read
  */
 public record FilePart(
-    long start, long end, @Nullable String startHash, long textStart, long line) {
+    long start,
+    long end,
+    @Nullable String startHash,
+    long textStart,
+    long line,
+    @Nullable RetriedRecords only) {
+  public FilePart(long start, long end, @Nullable String startHash, long textStart, long line) {
+    this(start, end, startHash, textStart, line, null);
+  }
+
+  public FilePart withOnly(RetriedRecords records) {
+    return new FilePart(start, end, startHash, textStart, line, records);
+  }
 
   public static FilePart upTo(long end) {
     return new FilePart(0, end, null, 0, 1);

@@ -40,6 +40,7 @@ public final class CsvReader implements FormatReader {
   private final int width;
   private final List<CsvColumn> columns;
   private final Rows rows;
+  private final @Nullable Chunk headerLine;
   private InputStream source;
   private Chunker chunker;
 
@@ -84,6 +85,7 @@ public final class CsvReader implements FormatReader {
             new DetectedFormats(sample, layout, shape, numberFields, request.notes()));
     this.rows = new Rows(sample, layout, shape, digitFields, request);
     this.chunker = sample.rest(header ? layout.first() : null, utf8, dialect);
+    this.headerLine = header && layout.first() != null ? sample.text(layout.first()) : null;
     noteDetected(layout, asked);
   }
 
@@ -110,6 +112,13 @@ public final class CsvReader implements FormatReader {
   }
 
   @Override
+  public byte @Nullable [] header() {
+    return headerLine == null
+        ? null
+        : RecordTexts.bare(headerLine.text(), 0, headerLine.length(), dialect);
+  }
+
+  @Override
   public void close() throws IOException {
     source.close();
   }
@@ -118,15 +127,19 @@ public final class CsvReader implements FormatReader {
     boolean allUtf8 = Bytes.isUtf8(chunk.text(), 0, chunk.length());
     int block = BLOCK_CELLS / Math.max(width, 1) + 1;
     int[] cells = new int[2 * Math.max(width, 1) * block];
+    RecordTexts texts = batch.wantsTexts() ? new RecordTexts(chunk, dialect) : null;
     Tokenizer records = new Tokenizer(chunk, dialect);
     while (records.hasNext()) {
       int first = batch.size();
       rows.read(
           records, chunk.text(), cells, Math.min(first + block, batch.capacity()), allUtf8, batch);
-      for (int i = 0; i < columns.size(); i++) {
+      for (int i = 0; texts == null && i < columns.size(); i++) {
         columns.get(i).read(chunk.text(), cells, width, batch, batch.column(i));
       }
       if (batch.isFull() || !records.hasNext()) {
+        if (texts != null) {
+          texts.addTo(batch);
+        }
         flush.run();
       }
     }

@@ -10,6 +10,7 @@ import io.skep.copy.convert.JsonMembers;
 import io.skep.copy.convert.JsonSyntaxException;
 import io.skep.copy.convert.JsonValueException;
 import io.skep.copy.format.FormatReader;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +103,22 @@ final class RecordReader {
     } else {
       report(row, readValue(row, start, line));
     }
+    if (batch.wantsTexts()) {
+      batch.setText(row, asOneLine(start, json.position()));
+    }
+  }
+
+  /** No string holds a line break, so those of a record mean no more than spaces. */
+  private byte[] asOneLine(int start, int position) {
+    int end = position;
+    while (end > start && JsonCursor.isSpace(chunk.bytes()[end - 1])) {
+      end--;
+    }
+    byte[] text = Arrays.copyOfRange(chunk.bytes(), start, end);
+    for (int i = 0; i < text.length; i++) {
+      text[i] = Bytes.isLineBreak(text[i]) ? (byte) ' ' : text[i];
+    }
+    return text;
   }
 
   private void readLine(int row, int start, long line) {
