@@ -96,7 +96,7 @@ public record TargetTable(
 
   /** Whether permissions are on, so that not every user may see every table. */
   public boolean hasHiddenTables() {
-    return constraints.access().checks(caller.toBeChecked());
+    return constraints.mayHideTables(caller.toBeChecked());
   }
 
   /** The enabled foreign keys that point at this table. */

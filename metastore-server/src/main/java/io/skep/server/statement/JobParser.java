@@ -33,7 +33,7 @@ public final class JobParser {
   private final Converter converter;
 
   public JobParser(Metastore metastore, IcebergTables iceberg, Loads loads) {
-    this.snapshots = new SnapshotStatements(metastore, iceberg, loads);
+    this.snapshots = SqlExecutor.snapshots(metastore, iceberg, loads);
     this.settings = metastore.settings;
     this.constraints = metastore.constraints;
     this.additions = new AddedConstraints(metastore.access, constraints, metastore.tableReads);

@@ -3,12 +3,9 @@ package io.skep.server.statement;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.skep.copy.history.Checkpoints;
-import io.skep.copy.job.Loads;
 import io.skep.copy.queue.JobReport;
-import io.skep.core.Metastore;
+import io.skep.core.auth.access.Access;
 import io.skep.core.auth.access.Permission;
-import io.skep.core.catalog.constraint.ConstraintUses;
 import io.skep.core.catalog.constraint.Constraints;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.memory.Reservation;
@@ -47,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 /** SHOW SNAPSHOTS, TRUNCATE TABLE and ROLLBACK TABLE. */
 record SnapshotStatements(
     Settings settings,
+    Access access,
     TableReads tableReads,
     IcebergTables iceberg,
     Constraints constraints,
@@ -66,25 +64,6 @@ record SnapshotStatements(
           "total_records",
           "total_data_files",
           "total_delete_files");
-
-  SnapshotStatements(Metastore metastore, IcebergTables iceberg, Loads loads) {
-    this(
-        metastore.settings,
-        metastore.tableReads,
-        iceberg,
-        metastore.constraints,
-        new SnapshotEdits(
-            metastore.access,
-            metastore.tableReads,
-            metastore.tables,
-            iceberg,
-            new ConstraintUses(
-                metastore.postgres,
-                metastore.access,
-                metastore.eventLog,
-                metastore.pendingConstraints),
-            new Checkpoints(metastore.postgres, metastore.tables, loads.targets())));
-  }
 
   /** The oldest first. Whoever may see the table may read its metadata file too. */
   QueryResult show(Caller caller, ShowSnapshotsContext statement) {
@@ -121,7 +100,7 @@ record SnapshotStatements(
   /** Whether the rows that come back must be read, which may take long. */
   boolean needsJob(Caller caller, RollbackTableContext statement) {
     TableKey key = ObjectNames.writableTable(statement.name());
-    constraints.access().require(caller, Permission.DELETE, key);
+    access.require(caller, Permission.DELETE, key);
     StoredTable table = IcebergTables.requireTable(tableReads.stored(caller, key));
     return CheckedRollback.isNeededBy(
         constraints.of(key), iceberg.current(caller, table).table().schema());

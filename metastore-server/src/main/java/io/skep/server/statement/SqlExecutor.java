@@ -1,5 +1,6 @@
 package io.skep.server.statement;
 
+import io.skep.copy.history.Checkpoints;
 import io.skep.copy.job.Loads;
 import io.skep.core.Metastore;
 import io.skep.core.auth.access.Access;
@@ -21,6 +22,7 @@ import io.skep.sql.Statements;
 import io.skep.sql.grammar.StatementParser.QueryContext;
 import io.skep.upkeep.alter.DefinitionChanges;
 import io.skep.upkeep.alter.SchemaChanges;
+import io.skep.upkeep.alter.SnapshotEdits;
 import io.skep.upkeep.job.TableJobs;
 import io.skep.upkeep.query.TableQueries;
 
@@ -89,10 +91,8 @@ public final class SqlExecutor implements AutoCloseable {
             informationSchema,
             metastore.tableListings,
             metastore.tableReads);
-    ConstraintUses uses =
-        new ConstraintUses(
-            metastore.postgres, access, metastore.eventLog, metastore.pendingConstraints);
-    SchemaChanges schemas = new SchemaChanges(access, iceberg, metastore.constraints, uses);
+    SchemaChanges schemas =
+        new SchemaChanges(access, iceberg, metastore.constraints, constraintUses(metastore));
     AddedConstraints additions =
         new AddedConstraints(access, metastore.constraints, metastore.tableReads);
     ConstraintStatements constraints =
@@ -105,7 +105,7 @@ public final class SqlExecutor implements AutoCloseable {
             tables,
             new ColumnStatements(settings, access, metastore.constraints, schemas),
             new AlterStatements(definitionChanges(metastore, iceberg), iceberg),
-            new SnapshotStatements(metastore, iceberg, loads),
+            snapshots(metastore, iceberg, loads),
             constraints,
             undrops,
             compactions,
@@ -157,6 +157,27 @@ public final class SqlExecutor implements AutoCloseable {
     QueryContext parsed = SelectStatement.parse(sql);
     action.with("object", ObjectNames.table(parsed.name()));
     return tableSelects.run(action.caller(), parsed);
+  }
+
+  static SnapshotStatements snapshots(Metastore metastore, IcebergTables iceberg, Loads loads) {
+    return new SnapshotStatements(
+        metastore.settings,
+        metastore.access,
+        metastore.tableReads,
+        iceberg,
+        metastore.constraints,
+        new SnapshotEdits(
+            metastore.access,
+            metastore.tableReads,
+            metastore.tables,
+            iceberg,
+            constraintUses(metastore),
+            new Checkpoints(metastore.postgres, metastore.tables, loads.targets())));
+  }
+
+  private static ConstraintUses constraintUses(Metastore metastore) {
+    return new ConstraintUses(
+        metastore.postgres, metastore.access, metastore.eventLog, metastore.pendingConstraints);
   }
 
   private static DefinitionChanges definitionChanges(Metastore metastore, IcebergTables iceberg) {

@@ -132,6 +132,11 @@ public record Constraints(
         });
   }
 
+  /** Whether permissions apply to the caller, and so to others who read its errors. */
+  public boolean mayHideTables(Caller caller) {
+    return access.checks(caller);
+  }
+
   /** The enabled foreign keys that point at the table. */
   public List<Child> children(Transaction transaction, Caller caller, long tableId) {
     SqlFragment inbound =
