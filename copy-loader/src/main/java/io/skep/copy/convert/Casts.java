@@ -73,7 +73,7 @@ public final class Casts {
     if (to.typeId() == Type.TypeID.STRING) {
       return toText(from);
     }
-    NumberCasts numbers = new NumberCasts(notes);
+    NumberCasts numbers = new NumberCasts(new Rounding(options, notes));
     return switch (from.typeId()) {
       case INTEGER, LONG, DOUBLE, DECIMAL ->
           isTime(to) ? toTime(from, to) : numbers.between(from, to);

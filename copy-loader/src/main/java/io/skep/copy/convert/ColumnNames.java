@@ -6,11 +6,15 @@ import io.skep.core.model.Names;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -45,17 +49,28 @@ public final class ColumnNames {
   /** A shortcut: most files use exactly these names, and a load may have thousands of files. */
   private final Map<String, List<Candidate>> byExactName = new HashMap<>();
 
+  /** By index, the name that a file gave a column which was inferred under another. */
+  private final Map<Integer, String> fileNames;
+
   private ColumnNames(List<@Nullable String> names, int wanted, boolean selected) {
+    this(names, wanted, selected, Map.of());
+  }
+
+  private ColumnNames(
+      List<@Nullable String> names, int wanted, boolean selected, Map<Integer, String> fileNames) {
+    this.fileNames = fileNames;
     this.names = names;
     this.wanted = wanted;
     this.selected = selected;
     for (int i = 0; i < names.size(); i++) {
-      String name = names.get(i);
-      if (name != null) {
-        byFold.computeIfAbsent(fold(name), key -> new ArrayList<>()).add(i);
-        for (String words : words(name)) {
-          byWords.computeIfAbsent(words, key -> new ArrayList<>()).add(i);
-        }
+      List<String> spellings =
+          Stream.of(names.get(i), fileNames.get(i)).filter(Objects::nonNull).toList();
+      for (String folded : spellings.stream().map(ColumnNames::fold).distinct().toList()) {
+        byFold.computeIfAbsent(folded, key -> new ArrayList<>()).add(i);
+      }
+      for (String words :
+          spellings.stream().flatMap(it -> words(it).stream()).distinct().toList()) {
+        byWords.computeIfAbsent(words, key -> new ArrayList<>()).add(i);
       }
     }
     names.stream()
@@ -64,7 +79,63 @@ public final class ColumnNames {
   }
 
   public static ColumnNames of(List<Types.NestedField> fields) {
-    return ofColumns(fields.stream().map(Types.NestedField::name).toList(), List.of());
+    return ofColumns(fields.stream().map(Types.NestedField::name).toList(), List.of())
+        .withFileNames(fields);
+  }
+
+  /** Also matches the names in the comments that inference gave these fields. */
+  public ColumnNames withFileNames(List<Types.NestedField> fields) {
+    Map<String, String> byName = new HashMap<>();
+    fields.forEach(
+        it -> FileNameComment.read(it.doc()).ifPresent(name -> byName.put(it.name(), name)));
+    if (byName.isEmpty()) {
+      return this;
+    }
+    Map<Integer, String> byIndex = new HashMap<>();
+    for (int i = 0; i < names.size(); i++) {
+      String fileName = byName.get(names.get(i));
+      if (fileName != null) {
+        byIndex.put(i, fileName);
+      }
+    }
+    return new ColumnNames(names, wanted, selected, byIndex);
+  }
+
+  /** A header's names, with a blank one called "column 3" and a second "a" called "a (2)". */
+  public static List<String> distinct(List<String> header) {
+    Set<String> taken = new HashSet<>(header);
+    Map<String, Integer> counts = new HashMap<>();
+    List<String> names = new ArrayList<>();
+    for (String written : header) {
+      String base = written.isBlank() ? "column " + (names.size() + 1) : written;
+      String name = base;
+      if (written.isBlank() ? !taken.add(base) : counts.putIfAbsent(base, 1) != null) {
+        do {
+          name = "%s (%d)".formatted(base, counts.merge(base, 1, Integer::sum));
+        } while (!taken.add(name));
+      }
+      names.add(name);
+    }
+    return names;
+  }
+
+  /** Gives a blank or repeated name its {@link #distinct} form, if a column has that. */
+  public List<String> tellApart(List<String> header) {
+    // A file without a header has these in its place.
+    boolean numbered = !header.isEmpty() && header.get(0).equals("$1");
+    List<String> distinct = distinct(numbered ? Collections.nCopies(header.size(), "") : header);
+    return IntStream.range(0, header.size())
+        .mapToObj(
+            i ->
+                distinct.get(i).equals(header.get(i)) || candidates(distinct.get(i)).isEmpty()
+                    ? header.get(i)
+                    : distinct.get(i))
+        .toList();
+  }
+
+  /** The name's words in lower case, with an underscore between them. It keeps other signs. */
+  static String wordsOf(String name) {
+    return snakeCase(trim(name), true);
   }
 
   /**
@@ -167,16 +238,20 @@ public final class ColumnNames {
   private List<Candidate> closest(String given) {
     List<Integer> alike = byFold.get(fold(given));
     if (alike == null) {
-      return words(given).stream()
-          .flatMap(words -> byWords.getOrDefault(words, List.of()).stream())
-          .distinct()
-          .map(index -> new Candidate(index, Closeness.WORDS))
-          .toList();
+      List<String> forms = words(given);
+      // A SELECT may use the names that DESCRIBE shows, which have lost their signs.
+      boolean byPlainName = selected && forms.stream().noneMatch(byWords::containsKey);
+      return (byPlainName ? List.of(PlainNames.of(given)) : forms)
+          .stream()
+              .flatMap(words -> byWords.getOrDefault(words, List.of()).stream())
+              .distinct()
+              .map(index -> new Candidate(index, Closeness.WORDS))
+              .toList();
     }
     List<Candidate> all = new ArrayList<>();
     List<Candidate> exact = new ArrayList<>();
     for (int index : alike) {
-      boolean same = given.equals(names.get(index));
+      boolean same = given.equals(fileNames.getOrDefault(index, names.get(index)));
       Candidate candidate = new Candidate(index, same ? Closeness.EXACT : Closeness.CASE);
       all.add(candidate);
       if (same) {

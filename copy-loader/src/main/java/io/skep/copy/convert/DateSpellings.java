@@ -44,8 +44,16 @@ record DateSpellings(FormatAdvice advice, Supplier<DateOrder> order, Notes notes
               + "\\.?,?[-/ ]?(\\d{4})");
 
   static DateOrder provenOrder(String text) {
+    return requireNonNullElse(orderOf(text), DateOrder.UNSURE);
+  }
+
+  /** Null for a date that reads the same in both orders. */
+  static @Nullable DateOrder orderOf(String text) {
     Matcher date = YEAR_LAST.matcher(text.strip());
-    if (!date.lookingAt() || (number(date, 1) > MONTHS) == (number(date, 3) > MONTHS)) {
+    if (!date.lookingAt() || number(date, 1) == number(date, 3)) {
+      return null;
+    }
+    if ((number(date, 1) > MONTHS) == (number(date, 3) > MONTHS)) {
       return DateOrder.UNSURE;
     }
     return number(date, 1) > MONTHS ? DateOrder.DAY_FIRST : DateOrder.MONTH_FIRST;

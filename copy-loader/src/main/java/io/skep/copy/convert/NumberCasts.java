@@ -3,7 +3,6 @@ package io.skep.copy.convert;
 import static io.skep.copy.convert.BadValueException.outOfRange;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
-import io.skep.copy.batch.Notes;
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import java.math.BigDecimal;
@@ -15,7 +14,7 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Casts among booleans, integers, decimals and floating point, for values that are not null. */
-record NumberCasts(Notes notes) {
+record NumberCasts(Rounding rounding) {
   static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> power * 10).limit(Vector.MAX_LONG_DIGITS + 1).toArray();
 
@@ -97,7 +96,7 @@ record NumberCasts(Notes notes) {
       return (source, row, target) ->
           target.addLong(Double.doubleToLongBits(floating(source, row)));
     }
-    String note = roundedNote(to);
+    Runnable rounded = rounding.to(to);
     return (source, row, target) -> {
       double value = floating(source, row);
       float narrow = (float) value;
@@ -105,7 +104,7 @@ record NumberCasts(Notes notes) {
         if (Float.isInfinite(narrow)) {
           throw outOfRange(to);
         }
-        notes.count(note);
+        rounded.run();
       }
       target.addLong(Float.floatToIntBits(narrow));
     };
@@ -115,7 +114,7 @@ record NumberCasts(Notes notes) {
     boolean single = to.typeId() == Type.TypeID.FLOAT;
     long safe = POWERS_OF_TEN[single ? FLOAT_DIGITS : DOUBLE_DIGITS];
     int scale = scale(from);
-    String note = roundedNote(to);
+    Runnable rounded = rounding.to(to);
     return (source, row, target) -> {
       if (source.layout() == Vector.Layout.LONG && isBelow(source.getLong(row), safe)) {
         // Both operands are exact, so the quotient is rounded once, and correctly.
@@ -134,13 +133,13 @@ record NumberCasts(Notes notes) {
               ? Float.floatToIntBits(Float.parseFloat(value.toString()))
               : Double.doubleToLongBits(Double.parseDouble(value.toString())));
       if (decimal(target, target.size() - 1).compareTo(value) != 0) {
-        notes.count(note);
+        rounded.run();
       }
     };
   }
 
   private ValueCast toDecimal(Type from, Types.DecimalType to) {
-    String note = roundedNote(to);
+    Runnable rounded = rounding.to(to);
     ValueCast general =
         (source, row, target) -> {
           BigDecimal value = decimal(source, row);
@@ -149,7 +148,7 @@ record NumberCasts(Notes notes) {
             throw outOfRange(to);
           }
           if (scaled.compareTo(value) != 0) {
-            notes.count(note);
+            rounded.run();
           }
           Values.add(target, scaled);
         };

@@ -4,7 +4,6 @@ import static io.skep.copy.convert.NumberCasts.POWERS_OF_TEN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberInput;
-import io.skep.copy.batch.Notes;
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import java.math.BigDecimal;
@@ -32,8 +31,8 @@ final class NumberConverter implements TextConverter, NumberText.Marks {
   private final int scale;
   private final @Nullable Character givenMark;
   private final DecimalMarks.Column marks;
-  private final Notes notes;
-  private @Nullable String roundedNote;
+  private final Rounding rounding;
+  private @Nullable Runnable onRounded;
 
   // These cache the answers of the marks. Threads may race, which only repeats a call.
   private boolean pointProven;
@@ -42,7 +41,7 @@ final class NumberConverter implements TextConverter, NumberText.Marks {
   private char markIfComma;
 
   NumberConverter(
-      Type type, @Nullable Character givenMark, DecimalMarks.Column marks, Notes notes) {
+      Type type, @Nullable Character givenMark, DecimalMarks.Column marks, Rounding rounding) {
     this.type = type;
     this.kind = type.typeId();
     this.precision =
@@ -52,7 +51,7 @@ final class NumberConverter implements TextConverter, NumberText.Marks {
     this.scale = type instanceof Types.DecimalType decimal ? decimal.scale() : 0;
     this.givenMark = givenMark;
     this.marks = marks;
-    this.notes = notes;
+    this.rounding = rounding;
   }
 
   @Override
@@ -238,8 +237,8 @@ final class NumberConverter implements TextConverter, NumberText.Marks {
   }
 
   private void countRounded() {
-    String note = roundedNote == null ? NumberCasts.roundedNote(type) : roundedNote;
-    roundedNote = note;
-    notes.count(note);
+    Runnable action = onRounded == null ? rounding.to(type) : onRounded;
+    onRounded = action;
+    action.run();
   }
 }

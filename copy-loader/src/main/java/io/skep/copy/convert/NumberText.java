@@ -77,6 +77,14 @@ final class NumberText {
     }
   }
 
+  /** Refuses a number so long that reading it would take long. */
+  static String bounded(String number) {
+    if (number.length() > MAX_LENGTH) {
+      throw notANumber();
+    }
+    return number;
+  }
+
   static BadValueException notANumber() {
     return new BadValueException("it is not a number");
   }

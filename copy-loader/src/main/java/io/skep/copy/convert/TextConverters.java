@@ -9,6 +9,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -51,6 +52,15 @@ public final class TextConverters {
 
   /** The decimal marks and the order of dates are asked for only when a value is ambiguous. */
   public TextConverter forType(Type type, DecimalMarks.Column numbers, Supplier<DateOrder> dates) {
+    Optional<DateOrder> given =
+        options
+            .text(Option.DATE_ORDER)
+            .map(order -> order.equals("dmy") ? DateOrder.DAY_FIRST : DateOrder.MONTH_FIRST);
+    TextConverter converter = create(type, numbers, () -> given.orElseGet(dates));
+    return options.flag(Option.SAMPLED) ? SampledTypes.guard(converter, type, options) : converter;
+  }
+
+  private TextConverter create(Type type, DecimalMarks.Column numbers, Supplier<DateOrder> dates) {
     return switch (type.typeId()) {
       case STRING -> (text, from, to, out) -> out.addBytes(text, from, to);
       case INTEGER, LONG, DECIMAL, FLOAT, DOUBLE ->
@@ -58,7 +68,7 @@ public final class TextConverters {
               type,
               options.text(Option.DECIMAL_SEPARATOR).map(mark -> mark.charAt(0)).orElse(null),
               numbers,
-              notes);
+              new Rounding(options, notes));
       case DATE, TIME, TIMESTAMP, TIMESTAMP_NANO -> new TimeConverter(type, options, dates, notes);
       case BOOLEAN -> (text, from, to, out) -> out.addLong(flag(text, from, to) ? 1 : 0);
       case UUID -> bytes(TextConverters::uuid);

@@ -10,6 +10,7 @@ import io.skep.copy.batch.Vector;
 import io.skep.copy.convert.BadValueException;
 import io.skep.copy.convert.ColumnMismatch;
 import io.skep.copy.convert.ColumnNames;
+import io.skep.copy.convert.Evidence;
 import io.skep.copy.statement.CopyOptions;
 import java.util.List;
 import java.util.Set;
@@ -17,12 +18,14 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to read from one file.
  *
  * @param names the inputs'
  * @param spareFolders the folders in its path, such as {@code dt=1/}, that fill no input
+ * @param evidence if set, the reader fills no batch, and tells this what the file holds
  */
 public record ReadRequest(
     List<Input> inputs,
@@ -30,7 +33,24 @@ public record ReadRequest(
     ColumnNames names,
     List<String> spareFolders,
     CopyOptions options,
-    Notes notes) {
+    Notes notes,
+    @Nullable Evidence evidence) {
+  public ReadRequest(
+      List<Input> inputs,
+      NamedBy namedBy,
+      ColumnNames names,
+      List<String> spareFolders,
+      CopyOptions options,
+      Notes notes) {
+    this(inputs, namedBy, names, spareFolders, options, notes, null);
+  }
+
+  /** The names are the columns of the table, if it exists. They help to find a header. */
+  public static ReadRequest toSurvey(
+      Evidence evidence, ColumnNames names, CopyOptions options, Notes notes) {
+    return new ReadRequest(List.of(), NamedBy.TABLE, names, List.of(), options, notes, evidence);
+  }
+
   /** Who chose the inputs. A file must have all that the statement names. */
   public enum NamedBy {
     TABLE,
@@ -43,14 +63,14 @@ public record ReadRequest(
   }
 
   public ReadRequest withOptions(CopyOptions others) {
-    return new ReadRequest(inputs, namedBy, names, spareFolders, others, notes);
+    return new ReadRequest(inputs, namedBy, names, spareFolders, others, notes, evidence);
   }
 
   /**
    * For JSON that a file has grown by. The earlier records had the keys that the statement names.
    */
   public ReadRequest forLaterRecords() {
-    return new ReadRequest(inputs, NamedBy.TABLE, names, spareFolders, options, notes);
+    return new ReadRequest(inputs, NamedBy.TABLE, names, spareFolders, options, notes, evidence);
   }
 
   public Batch newBatch() {
@@ -66,7 +86,8 @@ public record ReadRequest(
    * For each input, the index of its column among the file's, or -1. Notes what is left over on
    * either side, and refuses a file that cannot be matched.
    */
-  public int[] match(List<String> fileColumns, long line) {
+  public int[] match(List<String> header, long line) {
+    List<String> fileColumns = names.tellApart(header);
     try {
       int[] matches = names.match(fileColumns, "column");
       for (int i = 0; i < matches.length; i++) {
@@ -113,8 +134,12 @@ public record ReadRequest(
               .formatted(show(missing), show(fileColumns)));
     }
     Stream<String> folders = spareFolders.stream().map(folder -> "the folder " + folder);
-    new ColumnMismatch(Stream.concat(unused.stream(), folders).toList(), missing)
-        .refuseRename(options);
+    ColumnMismatch all =
+        new ColumnMismatch(Stream.concat(unused.stream(), folders).toList(), missing);
+    if (namedBy == NamedBy.TABLE) {
+      all.refuseUnforeseen(options);
+    }
+    all.refuseRename(options);
     new ColumnMismatch(unused, missing).noteColumns(notes);
     noteSpareFolders();
   }

@@ -9,27 +9,17 @@ import io.skep.copy.batch.RowError;
 import io.skep.copy.convert.BadValueException;
 import io.skep.copy.format.FormatReader;
 import io.skep.copy.format.FormatReader.Piece;
-import io.skep.copy.format.ReadRequest;
-import io.skep.copy.format.TextInput;
-import io.skep.copy.format.csv.CsvReader;
-import io.skep.copy.format.json.JsonReader;
-import io.skep.copy.format.parquet.ParquetReader;
 import io.skep.copy.source.RetriedRecords;
 import io.skep.copy.source.SourceFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.function.IOFunction;
-import org.apache.commons.io.input.CircularInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The reading of one file. Any number of threads take its pieces. */
 final class FileScan implements Closeable {
-  private static final Pattern TAB_SEPARATED = Pattern.compile("(?i)\\.(tsv|tab)(\\.\\w+)?\\z");
 
   /** A piece, and its place among those of the file. */
   record Numbered(int number, Piece piece) {}
@@ -233,44 +223,11 @@ final class FileScan implements Closeable {
   private FormatReader open() throws IOException {
     FileColumns own = plan.forFile(file, new Notes());
     columns = own;
-    ReadRequest request = own.request();
-    return switch (file.format()) {
-      case CSV -> openText(request, text -> openCsv(text, request));
-      case JSON -> openText(request, text -> openJson(text, request));
-      case PARQUET -> new ParquetReader(file.content(), request);
-    };
+    return FileReaders.open(file, own.request(), this::hashedContent);
   }
 
-  private FormatReader openText(ReadRequest request, IOFunction<InputStream, FormatReader> format)
-      throws IOException {
+  private InputStream hashedContent() {
     content = new ContentHash(file, progress);
-    InputStream text = TextInput.open(content, file.name(), request.options(), request.notes());
-    try {
-      text.skipNBytes(file.part().textStart());
-      return format.apply(text);
-    } catch (IOException | RuntimeException e) {
-      IOUtils.closeQuietly(text);
-      throw e;
-    }
-  }
-
-  /** A later part takes its header and its dialect from the start of the file. */
-  private CsvReader openCsv(InputStream text, ReadRequest request) throws IOException {
-    boolean tabs = TAB_SEPARATED.matcher(file.name()).find();
-    if (file.part().start() == 0) {
-      return new CsvReader(text, request, tabs);
-    }
-    try (InputStream head = TextParts.open(file, file.part().end(), request.options())) {
-      return new CsvReader(head, request, tabs).resume(text, file.part().line());
-    }
-  }
-
-  private JsonReader openJson(InputStream text, ReadRequest request) {
-    if (file.part().start() == 0) {
-      return new JsonReader(text, request);
-    }
-    // Empty lines in place of the earlier records keep the line numbers true.
-    InputStream blank = new CircularInputStream(new byte[] {'\n'}, file.part().line() - 1);
-    return new JsonReader(new SequenceInputStream(blank, text), request.forLaterRecords());
+    return content;
   }
 }

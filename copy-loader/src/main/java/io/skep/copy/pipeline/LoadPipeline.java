@@ -127,7 +127,7 @@ public final class LoadPipeline {
       Resources resources) {
     OnError asked = statement.options().onError();
     OnError onError = output == null && asked == OnError.ABORT ? OnError.CONTINUE : asked;
-    int threads = threads(files, resources);
+    int threads = threadsFor(files.stream().map(FileScan::file).toList(), resources);
     ParallelTask task = new ParallelTask(threads, progress);
     long bytes =
         threads * READING_PER_THREAD + (output == null && keys == null ? 0 : resources.memory());
@@ -171,7 +171,8 @@ public final class LoadPipeline {
       boolean withCopies,
       Progress progress,
       Resources resources) {
-    int threads = Math.min(files.size(), threads(files, resources));
+    int threads =
+        Math.min(files.size(), threadsFor(files.stream().map(FileScan::file).toList(), resources));
     long size = Math.min(keptBytes, resources.memory());
     try (Reservation memory = resources.reserve(threads * READING_PER_THREAD + size, progress)) {
       RecordKeeper keeper =
@@ -189,10 +190,10 @@ public final class LoadPipeline {
   }
 
   /** Opening a file costs about as much as reading 64 KB of it. */
-  private static int threads(List<FileScan> files, Resources resources) {
+  static int threadsFor(List<SourceFile> files, Resources resources) {
     long work =
         files.stream()
-            .mapToLong(scan -> scan.file().part().end() - scan.file().part().start() + (64 << 10))
+            .mapToLong(file -> file.part().end() - file.part().start() + (64 << 10))
             .sum();
     long useful = Math.min(1 + work / BYTES_PER_THREAD, resources.memory() / MEMORY_PER_THREAD);
     return (int) Math.max(1, Math.min(resources.threads(), useful));

@@ -57,6 +57,14 @@ public record CopyOptions(Map<Option, String> values, List<String> nullIf) {
     return text(Option.ON_COLUMN_MISMATCH).orElse("refuse").equals("ignore");
   }
 
+  public boolean evolves() {
+    return text(Option.ON_COLUMN_MISMATCH).filter("evolve"::equals).isPresent();
+  }
+
+  public boolean refusesRounding() {
+    return text(Option.ON_ROUNDING).filter("error"::equals).isPresent();
+  }
+
   public OnError onError() {
     return OnError.valueOf(text(Option.ON_ERROR).orElse("abort").toUpperCase(Locale.ROOT));
   }

@@ -5,6 +5,7 @@ public enum Option {
   DATE_FORMAT(Kind.TEXT),
   TIME_FORMAT(Kind.TEXT),
   TIMESTAMP_FORMAT(Kind.TEXT),
+  DATE_ORDER(Kind.TEXT),
   DECIMAL_SEPARATOR(Kind.TEXT),
   ENCODING(Kind.TEXT),
   TRIM_SPACE(Kind.FLAG),
@@ -19,18 +20,23 @@ public enum Option {
   WRITER_TIME_ZONE(Kind.TEXT),
   ON_ERROR(Kind.TEXT),
   ON_COLUMN_MISMATCH(Kind.TEXT),
+  ON_ROUNDING(Kind.TEXT),
   ON_CHANGED_FILE(Kind.TEXT),
   ENGINE(Kind.TEXT),
   FORCE(Kind.FLAG),
   ASSUME_LOADED(Kind.FLAG),
   VALIDATE(Kind.FLAG),
-  WAIT(Kind.FLAG);
+  WAIT(Kind.FLAG),
+  /** The types come from a sample, so a value or a column that it did not foresee is an error. */
+  SAMPLED(Kind.INTERNAL);
 
   enum Kind {
     TEXT,
     FLAG,
     NUMBER,
-    LIST
+    LIST,
+    /** No statement can give it. */
+    INTERNAL
   }
 
   final Kind kind;

@@ -57,8 +57,13 @@ final class OptionList {
   private static Option named(OptionContext option) {
     String name = CopyInto.spelling(option.identifier());
     Option known = EnumUtils.getEnumIgnoreCase(Option.class, name);
-    if (known == null) {
-      String all = Arrays.stream(Option.values()).map(Option::name).sorted().collect(joining(", "));
+    if (known == null || known.kind == Option.Kind.INTERNAL) {
+      String all =
+          Arrays.stream(Option.values())
+              .filter(it -> it.kind != Option.Kind.INTERNAL)
+              .map(Option::name)
+              .sorted()
+              .collect(joining(", "));
       throw StatementException.at(
           option.start, "there is no option %s. The options are %s", Names.abbreviate(name), all);
     }
@@ -113,7 +118,9 @@ final class OptionList {
     return switch (option) {
       case ENGINE -> oneOf(option, text, "local", "spark");
       case ON_ERROR -> oneOf(option, text, "abort", "continue", "skip_file");
-      case ON_COLUMN_MISMATCH -> oneOf(option, text, "refuse", "ignore");
+      case ON_COLUMN_MISMATCH -> oneOf(option, text, "refuse", "ignore", "evolve");
+      case ON_ROUNDING -> oneOf(option, text, "round", "error");
+      case DATE_ORDER -> oneOf(option, text, "dmy", "mdy");
       case ON_CHANGED_FILE -> oneOf(option, text, "refuse", "append", "skip");
       case SKIP_LINES -> matching(option, text, "\\d{1,9}", "a whole number from 0 to 999999999");
       case DECIMAL_SEPARATOR -> matching(option, text, "[.,]", "'.' or ','");

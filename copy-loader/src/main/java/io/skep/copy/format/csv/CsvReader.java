@@ -3,7 +3,11 @@ package io.skep.copy.format.csv;
 import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Bytes;
+import io.skep.copy.batch.Filler;
 import io.skep.copy.batch.Notes;
+import io.skep.copy.batch.Vector;
+import io.skep.copy.convert.Evidence;
+import io.skep.copy.convert.NumberSpellings;
 import io.skep.copy.convert.TextConverter;
 import io.skep.copy.convert.TextConverters;
 import io.skep.copy.format.FormatReader;
@@ -23,6 +27,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** One CSV file, whose chunks are read on any number of threads. */
@@ -41,6 +46,7 @@ public final class CsvReader implements FormatReader {
   private final List<CsvColumn> columns;
   private final Rows rows;
   private final @Nullable Chunk headerLine;
+  private final boolean surveys;
   private InputStream source;
   private Chunker chunker;
 
@@ -64,27 +70,37 @@ public final class CsvReader implements FormatReader {
       request = asked.withOptions(options.with(Option.TRIM_SPACE, "true"));
       layout = Layout.detect(sample, request, tabsLikely);
     }
-    boolean byTable = !header && !request.selected();
+    Evidence evidence = request.evidence();
+    boolean byTable = !header && !request.selected() && evidence == null;
     if (layout.first() == null && !byTable) {
       sample.requireWhole(layout.dialect());
     }
     RowShape shape =
         byTable ? RowShape.byPosition(sample, layout, request) : RowShape.of(sample, layout);
     int[] fields =
-        byTable ? request.matchByPosition(shape.columns()) : match(request, sample, layout, shape);
-    Set<Integer> numberFields = fieldsOf(NUMBERS, request, fields);
+        evidence != null
+            ? new int[0]
+            : byTable
+                ? request.matchByPosition(shape.columns())
+                : match(request, sample, layout, shape);
+    Set<Integer> numberFields =
+        evidence == null
+            ? fieldsOf(NUMBERS, request, fields)
+            : UnknownLayout.numberFields(sample, layout);
     Set<Integer> digitFields = new HashSet<>(numberFields);
     digitFields.addAll(fieldsOf(TIMES, request, fields));
     this.source = utf8;
+    this.surveys = evidence != null;
     this.dialect = layout.dialect();
     this.width = shape.fields();
+    DetectedFormats detected =
+        new DetectedFormats(sample, layout, shape, numberFields, request.notes());
     this.columns =
-        columns(
-            request,
-            fields,
-            new DetectedFormats(sample, layout, shape, numberFields, request.notes()));
+        evidence == null
+            ? columns(request, fields, detected)
+            : surveyed(cells(evidence, sample, layout, shape, request), request, detected);
     this.rows = new Rows(sample, layout, shape, digitFields, request);
-    this.chunker = sample.rest(header ? layout.first() : null, utf8, dialect);
+    this.chunker = sample.rest(layout.header() ? layout.first() : null, utf8, dialect);
     this.headerLine = header && layout.first() != null ? sample.text(layout.first()) : null;
     noteDetected(layout, asked);
   }
@@ -108,6 +124,11 @@ public final class CsvReader implements FormatReader {
   @Override
   public @Nullable Piece next() throws IOException {
     Chunk chunk = chunker.next();
+    if (chunk != null && surveys) {
+      Batch own =
+          new Batch(columns.stream().map(it -> new Vector(Types.UnknownType.get())).toList());
+      return (batch, flush) -> read(chunk, own, own::clear);
+    }
     return chunk == null ? null : (batch, flush) -> read(chunk, batch, flush);
   }
 
@@ -150,29 +171,68 @@ public final class CsvReader implements FormatReader {
     if (first == null) {
       return request.inputs().stream().mapToInt(input -> -1).toArray();
     }
+    List<String> names = names(first, sample, layout, shape, request.options());
+    try {
+      return request.match(names, first.number());
+    } catch (BadFileException e) {
+      throw !layout.header()
+          ? e
+          : new BadFileException(
+              first.number(),
+              HeaderAdvice.explain(
+                  e.toError().reason(), sample, first, layout.score() > 0, request));
+    }
+  }
+
+  private static List<String> names(
+      Line first, Sample sample, Layout layout, RowShape shape, CopyOptions options) {
     if (layout.width() >= Sample.MAX_FIELDS) {
       throw new BadFileException(
           first.number(), "it reaches the limit of " + Sample.MAX_FIELDS + " columns");
     }
-    if (!request.options().flag(Option.EXTRACT_HEADER)) {
-      return request.match(
-          IntStream.rangeClosed(1, layout.width()).mapToObj(n -> "$" + n).toList(), first.number());
+    if (!layout.header()) {
+      return IntStream.rangeClosed(1, layout.width()).mapToObj(n -> "$" + n).toList();
     }
     if (!first.utf8()) {
       throw new BadFileException(first.number(), TextInput.NOT_UTF8);
     }
     if (first.fault() == Tokenizer.Fault.NEVER_CLOSED || first.nextLine() > first.number() + 1) {
-      new StrayQuotes(sample, layout.dialect(), layout.width(), Set.of(), request.options())
+      new StrayQuotes(sample, layout.dialect(), layout.width(), Set.of(), options)
           .check(sample.text(first), first.fault(), true);
     }
-    try {
-      return request.match(
-          first.names(layout.dialect()).subList(0, shape.columns()), first.number());
-    } catch (BadFileException e) {
-      throw new BadFileException(
-          first.number(),
-          HeaderAdvice.explain(e.toError().reason(), sample, first, layout.score() > 0, request));
+    return first.names(layout.dialect()).subList(0, shape.columns());
+  }
+
+  private static List<Evidence.Cells> cells(
+      Evidence evidence, Sample sample, Layout layout, RowShape shape, ReadRequest request) {
+    Line first = layout.first();
+    if (first == null) {
+      return List.of();
     }
+    HeaderAdvice.refuseJson(sample, first);
+    List<String> names = names(first, sample, layout, shape, request.options());
+    return layout.header() ? evidence.header(names) : evidence.positions(names.size());
+  }
+
+  private List<CsvColumn> surveyed(
+      List<Evidence.Cells> cells, ReadRequest request, DetectedFormats detected) {
+    List<CsvColumn> columns = new ArrayList<>();
+    for (Evidence.Cells column : cells) {
+      int field = columns.size();
+      NumberSpellings numbers =
+          new NumberSpellings(
+              request.options(), !dialect.delimiterText.equals(","), detected.marks(field));
+      columns.add(
+          new CsvColumn(
+              new Input("", null, field, Types.UnknownType.get(), Filler.NULL),
+              field,
+              (text, from, to, out) -> {
+                column.text(text, from, to, numbers);
+                out.addNull();
+              },
+              request.options()));
+    }
+    return columns;
   }
 
   private static Set<Integer> fieldsOf(Set<TypeID> types, ReadRequest request, int[] fields) {

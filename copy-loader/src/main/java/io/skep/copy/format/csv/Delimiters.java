@@ -56,11 +56,15 @@ final class Delimiters {
       return byFirstRow(readings, request).dialect();
     }
     if (best.size() > 1 && !(tabsLikely && best.get(0).equals(readings.get(0)))) {
-      throw new BadFileException(
-          "its rows fit more than one delimiter. Set FIELD_DELIMITER to "
-              + best.stream().map(one -> one.dialect().shownDelimiter()).collect(joining(" or ")));
+      throw ambiguous(best.stream().map(Reading::dialect).toList());
     }
     return best.get(0).dialect();
+  }
+
+  static BadFileException ambiguous(List<Dialect> fitting) {
+    return new BadFileException(
+        "its rows fit more than one delimiter. Set FIELD_DELIMITER to "
+            + fitting.stream().map(Dialect::shownDelimiter).collect(joining(" or ")));
   }
 
   /** Of those that fit the most rows, the ones that make sense of the most quotes. */

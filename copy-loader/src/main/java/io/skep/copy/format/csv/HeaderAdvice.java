@@ -1,5 +1,6 @@
 package io.skep.copy.format.csv;
 
+import io.skep.copy.batch.BadFileException;
 import io.skep.copy.format.ReadRequest;
 import io.skep.copy.format.csv.Sample.Line;
 import java.util.Optional;
@@ -12,6 +13,8 @@ final class HeaderAdvice {
   private static final Pattern JSON =
       Pattern.compile("\\s*(\\[\\s*)?(\\{\\s*\"[^\"]*\"\\s*:|[\\[{]\\s*$)");
 
+  private static final String IS_JSON = "it is JSON, not CSV. Set FILE_FORMAT 'json'";
+
   private HeaderAdvice() {}
 
   /** The reason why the header does not match, with the option that would help if there is one. */
@@ -19,7 +22,7 @@ final class HeaderAdvice {
       String reason, Sample sample, Line first, boolean matchesSome, ReadRequest request) {
     String text = sample.text(first).decode();
     if (JSON.matcher(text).lookingAt()) {
-      return "it is JSON, not CSV. Set FILE_FORMAT 'json'";
+      return IS_JSON;
     }
     if (matchesSome) {
       return reason;
@@ -29,6 +32,12 @@ final class HeaderAdvice {
             .or(() -> laterHeader(sample, request))
             .or(() -> noHeader(sample, request))
             .orElse("");
+  }
+
+  static void refuseJson(Sample sample, Line first) {
+    if (JSON.matcher(sample.text(first).decode()).lookingAt()) {
+      throw new BadFileException(first.number(), IS_JSON);
+    }
   }
 
   private static Optional<String> otherDelimiter(Sample sample, String text, ReadRequest request) {

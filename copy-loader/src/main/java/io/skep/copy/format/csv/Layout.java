@@ -22,13 +22,16 @@ import org.jspecify.annotations.Nullable;
  * @param score how many of the wanted names it has
  */
 record Layout(Dialect dialect, @Nullable Line first, boolean header, int titles, int score) {
-  private static final int MAX_TITLE_LINES = 30;
+  static final int MAX_TITLE_LINES = 30;
 
   /** Takes the delimiter and the line that match the most of the table's columns. */
   static Layout detect(Sample sample, ReadRequest request, boolean tabsLikely) {
     CopyOptions options = request.options();
     ColumnNames names = request.names();
     boolean header = options.flag(Option.EXTRACT_HEADER);
+    if (request.evidence() != null && (!header || names.size() == 0)) {
+      return UnknownLayout.detect(sample, options, tabsLikely);
+    }
     if (!header || names.size() == 0) {
       Dialect dialect = Delimiters.byShape(sample, request, tabsLikely);
       return new Layout(dialect, sample.lines(dialect).findFirst().orElse(null), header, 0, 0);

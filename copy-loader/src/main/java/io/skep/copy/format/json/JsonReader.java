@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.skep.copy.batch.BadFileException;
 import io.skep.copy.convert.ColumnNames;
+import io.skep.copy.convert.Evidence;
 import io.skep.copy.convert.JsonKeys;
 import io.skep.copy.convert.JsonMembers;
 import io.skep.copy.convert.JsonValue;
@@ -66,7 +67,9 @@ public final class JsonReader implements FormatReader {
     }
     Chunk chunk = splitter.next();
     if (chunk instanceof Chunk.Text text) {
-      return (batch, flush) -> new RecordReader(text, members, noKeyReason, batch, flush).read();
+      Evidence evidence = request.evidence();
+      JsonRecords records = evidence == null ? members::add : JsonRecords.into(evidence);
+      return (batch, flush) -> new RecordReader(text, records, noKeyReason, batch, flush).read();
     }
     if (chunk instanceof Chunk.LongLine skipped) {
       return (batch, flush) -> {

@@ -6,7 +6,6 @@ import io.skep.copy.batch.Bytes;
 import io.skep.copy.batch.RowError;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.convert.JsonCursor;
-import io.skep.copy.convert.JsonMembers;
 import io.skep.copy.convert.JsonSyntaxException;
 import io.skep.copy.convert.JsonValueException;
 import io.skep.copy.format.FormatReader;
@@ -20,7 +19,7 @@ final class RecordReader {
   private static final int WEIGH_BYTES = 64 << 10;
 
   private final Chunk.Text chunk;
-  private final JsonMembers members;
+  private final JsonRecords members;
   private final @Nullable String noKeyReason;
   private final Batch batch;
   private final List<Vector> columns;
@@ -30,7 +29,7 @@ final class RecordReader {
 
   RecordReader(
       Chunk.Text chunk,
-      JsonMembers members,
+      JsonRecords members,
       @Nullable String noKeyReason,
       Batch batch,
       Runnable flush) {

@@ -2,6 +2,7 @@ package io.skep.copy.format.parquet;
 
 import io.skep.copy.batch.Filler;
 import io.skep.copy.convert.Casts;
+import io.skep.copy.convert.Evidence;
 import io.skep.copy.format.FormatReader;
 import io.skep.copy.format.Input;
 import io.skep.copy.format.ReadRequest;
@@ -12,6 +13,7 @@ import io.skep.copy.statement.Option;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -44,10 +46,15 @@ public final class ParquetReader implements FormatReader {
     }
     this.request = request;
     this.inflation = new Inflation(length);
-    this.rowGroups = footer.rowGroups().iterator();
+    Evidence evidence = request.evidence();
+    this.rowGroups = evidence == null ? footer.rowGroups().iterator() : Collections.emptyIterator();
     inflation.expectRows(footer.rowGroups().stream().mapToLong(Footer.RowGroup::rows).sum());
     Leaves leaves = new Leaves(new TimeDecodings(footer.conventions(), request.notes()));
-    match(footer.root().children(), leaves);
+    if (evidence == null) {
+      match(footer.root().children(), leaves);
+    } else {
+      evidence.declare(Shape.struct(footer.root(), null, leaves).type().asStructType());
+    }
   }
 
   @Override

@@ -109,7 +109,7 @@ sealed interface Shape {
         Types.MapType.ofOptional(0, 1, key.type(), value.type()), entries, List.of(key, value));
   }
 
-  private static Struct struct(Field group, @Nullable Type wanted, Leaves leaves) {
+  static Struct struct(Field group, @Nullable Type wanted, Leaves leaves) {
     Function<String, @Nullable Type> wantedField = Nesting.fields(wanted);
     List<Shape> shapes = new ArrayList<>();
     List<Types.NestedField> fields = new ArrayList<>();

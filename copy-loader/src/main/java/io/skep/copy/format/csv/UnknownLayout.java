@@ -1,0 +1,203 @@
+package io.skep.copy.format.csv;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.skep.copy.format.csv.Sample.Line;
+import io.skep.copy.statement.CopyOptions;
+import io.skep.copy.statement.Option;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.math.NumberUtils;
+
+/** Finds the delimiter and the header of a file for which there are no column names to look for. */
+final class UnknownLayout {
+  private static final Pattern NUMBER = Pattern.compile("[+-]?[\\d.,]*\\d(?:[eE][+-]?\\d+)?");
+  private static final Pattern DATE = Pattern.compile("\\d{1,4}([-/.])\\d\\d?\\1\\d{1,4}\\b.*");
+  private static final Pattern YEAR = Pattern.compile("(?:1[89]|2[01])\\d\\d");
+
+  private enum Cell {
+    BLANK,
+    NUMBER,
+    DATE,
+    TEXT
+  }
+
+  /**
+   * The first lines under one delimiter.
+   *
+   * @param width the commonest number of fields, which so many lines have
+   */
+  private record Reading(Dialect dialect, List<Line> lines, int width, long fitting) {
+    long quotedFields() {
+      return lines.stream().mapToLong(line -> line.quoted().cardinality()).sum();
+    }
+  }
+
+  private UnknownLayout() {}
+
+  static Layout detect(Sample sample, CopyOptions options, boolean tabsLikely) {
+    List<Dialect> candidates = Delimiters.candidates(options, tabsLikely);
+    Comparator<Reading> fit =
+        Comparator.comparingLong(Reading::fitting).thenComparingLong(Reading::quotedFields);
+    List<Reading> readings =
+        candidates.stream()
+            .map(dialect -> read(sample, dialect))
+            .filter(it -> it.width() > 1 && start(it, options) >= 0)
+            .sorted(fit.reversed())
+            .toList();
+    if (readings.isEmpty()) {
+      return layout(byFirstLine(sample, candidates), 0, options);
+    }
+    Reading best = readings.get(0);
+    List<Reading> equal = readings.stream().filter(it -> fit.compare(it, best) == 0).toList();
+    if (equal.size() > 1 && !(tabsLikely && best.dialect().equals(candidates.get(0)))) {
+      throw Delimiters.ambiguous(equal.stream().map(Reading::dialect).toList());
+    }
+    return layout(best, start(best, options), options);
+  }
+
+  /** The fields that hold numbers in the first rows. */
+  static Set<Integer> numberFields(Sample sample, Layout layout) {
+    List<Line> rows = layout.rows(sample).limit(Sample.FIRST_ROWS).toList();
+    return IntStream.range(0, layout.width())
+        .filter(field -> usual(rows, field) == Cell.NUMBER)
+        .boxed()
+        .collect(toSet());
+  }
+
+  /** For a file of one column, or one that nothing fits and whose errors should make sense. */
+  private static Reading byFirstLine(Sample sample, List<Dialect> candidates) {
+    return candidates.stream()
+        .map(dialect -> read(sample, dialect))
+        .max(Comparator.comparingInt(it -> it.lines().isEmpty() ? 0 : width(it.lines().get(0))))
+        .orElseThrow();
+  }
+
+  private static Layout layout(Reading reading, int titles, CopyOptions options) {
+    List<Line> lines = reading.lines();
+    boolean header =
+        options.text(Option.EXTRACT_HEADER).isPresent()
+            ? options.flag(Option.EXTRACT_HEADER)
+            : titles > 0
+                || lines.isEmpty()
+                || !isData(lines.get(0), lines.subList(1, lines.size()));
+    return new Layout(
+        reading.dialect(), lines.isEmpty() ? null : lines.get(titles), header, titles, 0);
+  }
+
+  private static Reading read(Sample sample, Dialect dialect) {
+    List<Line> lines =
+        sample.lines(dialect).limit(Layout.MAX_TITLE_LINES + 2L * Sample.FIRST_ROWS).toList();
+    Map<Integer, Long> widths =
+        lines.stream()
+            .filter(line -> line.fault() == Tokenizer.Fault.NONE)
+            .collect(groupingBy(UnknownLayout::width, Collectors.counting()));
+    return widths.entrySet().stream()
+        .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+        .map(most -> new Reading(dialect, lines, most.getKey(), most.getValue()))
+        .orElse(new Reading(dialect, lines, 0, 0));
+  }
+
+  /** How many lines of title there are. Negative if no line can be the first of the table. */
+  private static int start(Reading reading, CopyOptions options) {
+    List<Line> lines = reading.lines();
+    boolean titled =
+        options.text(Option.SKIP_LINES).isEmpty() && options.flag(Option.EXTRACT_HEADER);
+    for (int at = 1; titled && at < lines.size() && at <= Layout.MAX_TITLE_LINES; at++) {
+      Line above = lines.get(at - 1);
+      if (fits(above, reading) && !isPaddedTitle(above) && !(at > 1 && isRemark(above))) {
+        break;
+      }
+      Line line = lines.get(at);
+      // Otherwise, what is above may be a header that the rows do not fit.
+      if (fits(line, reading)
+          && !isPaddedTitle(line)
+          && (above.nextLine() < line.number()
+              || (isRemark(above) && !fits(above, reading))
+              || standsOut(line, lines.subList(at + 1, lines.size())))) {
+        return at;
+      }
+    }
+    return fits(lines.get(0), reading) ? 0 : -1;
+  }
+
+  private static boolean fits(Line line, Reading reading) {
+    return width(line) == reading.width()
+        || line.endsInDelimiterAfter(reading.width())
+        || (width(line) == reading.width() - 1
+            && width(line) > 1
+            && reading.lines().get(reading.lines().size() - 1).endsInDelimiter());
+  }
+
+  /** A spreadsheet fills a title's row with delimiters. */
+  private static boolean isPaddedTitle(Line line) {
+    long filled = line.fields().stream().filter(field -> !field.isBlank()).count();
+    return line.endsInDelimiter() && 2 * filled <= width(line);
+  }
+
+  private static boolean isRemark(Line line) {
+    return line.fields().get(0).startsWith("#");
+  }
+
+  /** Whether it has a word where the rows below have a number or a date. */
+  private static boolean standsOut(Line line, List<Line> below) {
+    return IntStream.range(0, width(line))
+        .anyMatch(field -> cell(line, field) == Cell.TEXT && isValue(usual(below, field)));
+  }
+
+  /** Years, or numbers that count up, may be the names of columns. */
+  private static boolean isData(Line line, List<Line> below) {
+    List<Integer> values =
+        IntStream.range(0, width(line)).filter(it -> isValue(cell(line, it))).boxed().toList();
+    List<String> texts = values.stream().map(it -> line.fields().get(it).strip()).toList();
+    long first = texts.isEmpty() ? -1 : NumberUtils.toLong(texts.get(0), -1);
+    boolean counts =
+        texts.size() > 2
+            && texts.size() < width(line)
+            && IntStream.range(0, texts.size())
+                .allMatch(i -> texts.get(i).equals(String.valueOf(first + i)));
+    return !texts.stream().allMatch(YEAR.asMatchPredicate())
+        && !counts
+        && !standsOut(line, below)
+        && values.stream().allMatch(it -> below.isEmpty() || cell(line, it) == usual(below, it));
+  }
+
+  /** The commonest kind of those of the field's values that are not blank. */
+  private static Cell usual(List<Line> rows, int field) {
+    return rows.stream()
+        .map(row -> cell(row, field))
+        .filter(cell -> cell != Cell.BLANK)
+        .collect(groupingBy(cell -> cell, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .max(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey)
+        .orElse(Cell.BLANK);
+  }
+
+  private static Cell cell(Line line, int field) {
+    String text = field < width(line) ? line.fields().get(field).strip() : "";
+    if (text.isEmpty() || CsvColumn.looksLikeNull(text)) {
+      return Cell.BLANK;
+    }
+    if (DATE.matcher(text).matches()) {
+      return Cell.DATE;
+    }
+    return NUMBER.matcher(text).matches() ? Cell.NUMBER : Cell.TEXT;
+  }
+
+  private static boolean isValue(Cell cell) {
+    return cell == Cell.NUMBER || cell == Cell.DATE;
+  }
+
+  private static int width(Line line) {
+    return line.fields().size();
+  }
+}
