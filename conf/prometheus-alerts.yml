@@ -93,6 +93,24 @@ groups:
         labels: {severity: info}
         annotations:
           summary: A load has failed. information_schema.loads says why.
+      - alert: SkepPipeFailing
+        expr: max by (namespace, job) (skep_pipes_failing) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A pipe has been failing for a quarter of an hour. information_schema.pipes says why.
+      - alert: SkepPipeLagging
+        expr: max by (namespace, job) (skep_pipes_lag_seconds) > 1800
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A file has waited in a pipe for half an hour. information_schema.pipe_files lists it.
+      - alert: SkepPipeFilesSetAside
+        expr: max by (namespace, job) (skep_pipes_files_set_aside) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A table lacks files that its pipe has set aside. information_schema.pipe_files says why.
       - alert: SkepStorageFailing
         expr: skep_storage_unreachable > 0 or rate(skep_storage_failures_total[2m]) > 0.1
         for: 5m

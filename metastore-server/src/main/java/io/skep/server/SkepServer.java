@@ -102,6 +102,8 @@ public final class SkepServer implements AutoCloseable {
         .ifPresent(feed -> metrics.watch(own(feed)));
     IcebergTables tables = new IcebergTables(metastore);
     TableJobs jobs = startLoadsAndJobs(metastore, tables, metrics);
+    jobs.loads().pipes().start(logins.groupDirectories());
+    metrics.watch(jobs.loads().jobs());
     InformationSchema views = openViews(database, metastore);
     SqlExecutor executor = own(new SqlExecutor(metastore, views, tables, jobs.loads(), jobs, log));
     logins.keepTokensIn(metastore.postgres);

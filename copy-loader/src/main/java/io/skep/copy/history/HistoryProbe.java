@@ -1,5 +1,8 @@
 package io.skep.copy.history;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+
 import io.skep.copy.pipeline.Progress;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.source.Sources;
@@ -7,7 +10,10 @@ import io.skep.copy.statement.CopyOptions;
 import io.skep.core.jobs.Batches;
 import io.skep.core.memory.Reservation;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +53,34 @@ public final class HistoryProbe implements Sources.Sieve {
       loaded.addAll(ask(selector -> selector.loadedAmong(some)));
     }
     return loaded;
+  }
+
+  /**
+   * Those of a few files that are as a load read them, and whose rows have left the table with one
+   * of these commits. Each comes with the id of that commit's load.
+   */
+  public Map<SourceFile, String> takenBack(List<SourceFile> files, Set<Long> commits) {
+    Map<SourceFile, String> loads = new HashMap<>();
+    if (commits.isEmpty()) {
+      return loads;
+    }
+    LoadFileStore history = target.history(table());
+    Reservation memory = Reservation.current().part();
+    try (memory) {
+      Map<String, List<LoadedPart>> byUri =
+          target.read(it -> history.at(it, files.stream().map(SourceFile::uri).toList())).stream()
+              .collect(groupingBy(LoadedPart::uri));
+      for (SourceFile file : files) {
+        List<LoadedPart> parts = byUri.getOrDefault(file.uri(), List.of());
+        if (parts.stream().anyMatch(part -> part.stamp().equals(file.stamp()))) {
+          parts.stream()
+              .filter(it -> !it.counts() && it.hasRows() && commits.contains(it.key().commit()))
+              .findFirst()
+              .ifPresent(part -> loads.put(file, requireNonNullElse(part.load(), "(assumed)")));
+        }
+      }
+    }
+    return loads;
   }
 
   /** What a load would do with a few files. Unlike the above, it may hash them. */

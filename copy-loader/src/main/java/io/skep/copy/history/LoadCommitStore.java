@@ -84,6 +84,19 @@ public record LoadCommitStore(long tableId) {
         .orElseThrow(() -> UndoneLoad.refusal(id, "it has added no rows to the table"));
   }
 
+  /** The ids of the commits that are rolled back, in doubt or undone, in order. */
+  public List<Long> takenBack(Transaction transaction) {
+    return transaction
+        .query(
+            """
+            SELECT DISTINCT CASE WHEN standing THEN undoes_id ELSE id END AS id FROM skep.load_commits
+            WHERE table_id = ? AND (NOT standing OR undoes_id IS NOT NULL) AND snapshot_id IS NOT NULL
+            ORDER BY 1
+            """)
+        .bind(tableId)
+        .list(row -> row.getLong("id"));
+  }
+
   boolean isRecorded(Transaction transaction, Finding finding) {
     Optional<Long> head =
         transaction

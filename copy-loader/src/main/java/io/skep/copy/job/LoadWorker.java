@@ -9,6 +9,8 @@ import io.skep.copy.history.FileHashes;
 import io.skep.copy.history.HistoryProbe;
 import io.skep.copy.history.TargetTable;
 import io.skep.copy.history.TargetTables;
+import io.skep.copy.pipe.PipeLoad;
+import io.skep.copy.pipe.Pipes;
 import io.skep.copy.pipeline.LoadSettings;
 import io.skep.copy.pipeline.RejectedException;
 import io.skep.copy.pipeline.Resources;
@@ -71,6 +73,7 @@ final class LoadWorker {
   private final TargetTables targets;
   private final Sources sources;
   private final Scratch scratch;
+  private final Pipes pipes;
   private final int threads;
   private final StoreShare workers;
   private final MemoryBudget memory;
@@ -95,7 +98,9 @@ final class LoadWorker {
       MemoryBudget memory,
       TargetTables targets,
       Sources sources,
-      Scratch scratch) {
+      Scratch scratch,
+      Pipes pipes) {
+    this.pipes = pipes;
     this.settings = settings;
     this.postgres = postgres;
     this.targets = targets;
@@ -138,7 +143,9 @@ final class LoadWorker {
   }
 
   QueuedJob loadFor(Row row) throws SQLException {
-    return jobFor(row, workers, this::load);
+    String pipe = row.getNullableString("pipe_id");
+    return jobFor(
+        row, workers, pipe == null ? this::load : it -> loadBatch(it, UUID.fromString(pipe)));
   }
 
   /** The slots of the job's queue are the {@code share}, of which a slow store gets only some. */
@@ -203,6 +210,16 @@ final class LoadWorker {
     Prepared work = offer == null ? null : offer.work();
     CopyStatement statement = work == null ? CopyParser.parse(claim.statement()) : work.statement();
     ListedFiles listed = work == null ? list(statement, target, attempt) : work.files();
+    copy(target, attempt, statement, listed);
+  }
+
+  private void loadBatch(LoadAttempt attempt, UUID pipe) {
+    PipeLoad batch = pipes.open(pipe, attempt);
+    copy(targets.open(attempt.claim()), attempt, batch.statement(), batch.files());
+  }
+
+  private void copy(
+      TargetTable target, LoadAttempt attempt, CopyStatement statement, ListedFiles listed) {
     Reservation.current().cover((long) listed.files().size() * Sources.HEAP_PER_FILE);
 
     new CopyExecution(
@@ -213,7 +230,7 @@ final class LoadWorker {
             sources,
             listed,
             new FileHashes(attempt.progress(), threads),
-            resources(claim, loads))
+            resources(attempt.claim(), settings.get(LoadSettings.LOAD_CONCURRENCY)))
         .run();
   }
 

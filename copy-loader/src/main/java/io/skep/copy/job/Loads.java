@@ -2,6 +2,7 @@ package io.skep.copy.job;
 
 import io.skep.copy.history.Checkpoints;
 import io.skep.copy.history.TargetTables;
+import io.skep.copy.pipe.Pipes;
 import io.skep.copy.pipeline.LoadPipeline;
 import io.skep.copy.pipeline.LoadSettings;
 import io.skep.copy.pipeline.Resources;
@@ -75,6 +76,7 @@ public final class Loads implements AutoCloseable {
   private final LoadWorker worker;
   private final Checkpoints checkpoints;
   private final Jobs jobs;
+  private final Pipes pipes;
   private volatile boolean closed;
 
   /** The caller closes the metastore and the sources, after this. */
@@ -90,10 +92,11 @@ public final class Loads implements AutoCloseable {
     this.scratch = new Scratch(scratch);
     this.uncommitted = new UncommittedFiles(postgres, warehouse);
     this.targets = new TargetTables(postgres, warehouse, constraints, iceberg, uncommitted);
-    this.worker =
-        new LoadWorker(settings, postgres, metastore.memory, targets, sources, this.scratch);
     this.checkpoints = new Checkpoints(postgres, tables, targets);
     this.jobs = new Jobs(postgres, metastore.memory, settings.get(LockSettings.LOAD_LEASE));
+    this.pipes = new Pipes(postgres, access, tables, targets, sources, jobs, this::admit);
+    this.worker =
+        new LoadWorker(settings, postgres, metastore.memory, targets, sources, this.scratch, pipes);
   }
 
   /** Call before {@link #start}. The observer runs on the thread of each attempt that ends here. */
@@ -102,6 +105,7 @@ public final class Loads implements AutoCloseable {
   }
 
   public void start() {
+    worker.observe(pipes::ended);
     jobs.onEveryReplica("load-leftovers", Duration.ofSeconds(3), this::clearUp);
     jobs.onOneReplica(
         "load-checkpoints", CHECKPOINT_PERIOD, checkpoints::isBehind, lease -> checkpoint());
@@ -125,6 +129,10 @@ public final class Loads implements AutoCloseable {
     return targets;
   }
 
+  public Pipes pipes() {
+    return pipes;
+  }
+
   public Jobs jobs() {
     return jobs;
   }
@@ -138,8 +146,7 @@ public final class Loads implements AutoCloseable {
               return tables.require(transaction, statement.table(), RowLock.NONE);
             });
     access.requireSource(caller, Sources.nameIn(statement));
-    check(warehouse.confine(caller, table.location()), statement, table);
-    SparkLoader.isChosen(settings, statement, List.of());
+    admit(caller, statement, table);
     UUID id = UUID.randomUUID();
     // The worker lists a slow or large source itself, and reports what is wrong with it.
     StoreHold.unlessSlow(() -> sources.listIfShort(statement))
@@ -267,6 +274,11 @@ public final class Loads implements AutoCloseable {
     Duration retention = settings.get(LoadSettings.LOAD_RETENTION);
     Batches.inBatches(postgres, it -> LoadStore.expire(it, retention));
     postgres.execute(EngineTurnStore::expire);
+  }
+
+  private void admit(Caller caller, CopyStatement statement, StoredTable table) {
+    check(warehouse.confine(caller, table.location()), statement, table);
+    SparkLoader.isChosen(settings, statement, List.of());
   }
 
   private void check(Caller caller, CopyStatement statement, StoredTable table) {

@@ -207,6 +207,20 @@ public final class Sources implements AutoCloseable {
     }
   }
 
+  /** The same, for the files that a statement names. */
+  public boolean holdsFiles(CopyStatement statement) {
+    try {
+      walk(
+          statement,
+          file -> {
+            throw new SeenEnough();
+          });
+      return false;
+    } catch (SeenEnough e) {
+      return true;
+    }
+  }
+
   @Override
   public void close() {
     stores.forEach(

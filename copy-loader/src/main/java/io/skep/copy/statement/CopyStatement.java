@@ -20,4 +20,9 @@ public record CopyStatement(
     List<String> files,
     @Nullable String regex,
     @Nullable FileFormat format,
-    CopyOptions options) {}
+    CopyOptions options) {
+
+  public CopyStatement withOptions(CopyOptions others) {
+    return new CopyStatement(table, columns, select, location, files, regex, format, others);
+  }
+}

@@ -245,7 +245,8 @@ class RecoveryTest extends LoadTest {
         replica.memory,
         targets(replica),
         from,
-        new Scratch(temporary));
+        new Scratch(temporary),
+        loads.pipes());
   }
 
   private static TargetTables targets(Metastore replica) {

@@ -98,6 +98,7 @@ SELECT id AS job_name, kind AS job_type,
          WHEN 'QUEUE' THEN now() - interval '30 minutes' > least(
            (SELECT min(submitted_at) FROM skep.job_queue
             WHERE job = j.id AND finished_at IS NULL AND state = 'QUEUED'),
+           (SELECT min(due_at) FROM skep.pipes WHERE job = j.id AND state = 'QUEUED'),
            (SELECT min(submitted_at) FROM skep.loads
             WHERE job = j.id AND finished_at IS NULL AND state = 'QUEUED'))
          ELSE now() - interval '15 minutes' > greatest(added_at, last_success_at, finished_at) + 2 * period

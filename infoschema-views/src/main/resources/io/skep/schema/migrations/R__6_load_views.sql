@@ -13,7 +13,9 @@ SELECT l.id::text AS load_id,
        array_to_string(l.notes, E'\n') AS notes,
        skep.without_login(l.error) AS error, l.statement,
        l.files_already_loaded, l.files_failed,
-       l.undone_load_id::text AS undone_load_id, l.removed_records
+       l.undone_load_id::text AS undone_load_id, l.removed_records,
+       (SELECT d.name || '.' || p.name FROM skep.pipes p JOIN skep.databases d ON d.id = p.database_id
+        WHERE p.id = l.pipe_id) AS pipe_name
 FROM skep.loads l
 LEFT JOIN skep.named_tables t ON t.id = l.table_id
 WHERE l.operation IS NULL;

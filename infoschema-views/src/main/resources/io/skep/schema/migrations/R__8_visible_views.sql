@@ -58,6 +58,9 @@ DECLARE
     'EXISTS (SELECT FROM skep.loads l LEFT JOIN skep.named_tables t ON t.id = l.table_id
              WHERE l.id = load_id::uuid AND (%s OR %s) OFFSET 0)',
     own, format(either, 't.table_catalog', 't.table_schema', 't.table_name', 'SELECT'));
+  -- A pipe's errors quote rows too.
+  its_pipe constant text := 'pipe_owner IN (SELECT user_name FROM skep.viewer) OR ' ||
+    format(either, 'table_catalog', 'table_schema', 'table_name', 'SELECT');
   its_event constant text := format(
     '((%s OR (table_name IS NULL AND %s))
        AND skep.had_name(table_catalog, table_schema, NULL, event_order, event_time))
@@ -110,6 +113,8 @@ BEGIN
       ('load_errors', its_load),
       ('load_files', its_load || ' OR ' ||
         format(either, 'table_catalog', 'table_schema', 'table_name', 'SELECT')),
+      ('pipes', its_pipe),
+      ('pipe_files', its_pipe),
       ('dropped_schemata', 'dropped_by IN (SELECT user_name FROM skep.viewer)
                             OR schema_owner IN (SELECT user_name FROM skep.viewer)'),
       ('dropped_tables', its_dropped_table),

@@ -78,6 +78,28 @@ record GaugeStore(Map<String, String> help, String sql, boolean perJob) {
           """,
           false);
 
+  /** They have no labels, since the metrics need no login and must not name pipes. */
+  static final GaugeStore PIPES =
+      new GaugeStore(
+          Map.of(
+              "skep.pipes.running", "Pipes that are neither paused nor failing",
+              "skep.pipes.paused", "Pipes that are paused",
+              "skep.pipes.failing", "Pipes whose polls or loads fail",
+              "skep.pipes.lag.seconds",
+                  "The longest that a file has waited in a pipe that is not paused",
+              "skep.pipes.files.waiting", "Files that pipes have found and not yet loaded",
+              "skep.pipes.files.set.aside", "Files that pipes will not load as they are"),
+          """
+          SELECT count(*) FILTER (WHERE state = 'RUNNING') AS "skep.pipes.running",
+                 count(*) FILTER (WHERE state = 'PAUSED') AS "skep.pipes.paused",
+                 count(*) FILTER (WHERE state = 'FAILING') AS "skep.pipes.failing",
+                 coalesce(max(lag_seconds) FILTER (WHERE state <> 'PAUSED'), 0) AS "skep.pipes.lag.seconds",
+                 coalesce(sum(files_waiting), 0) AS "skep.pipes.files.waiting",
+                 coalesce(sum(files_set_aside), 0) AS "skep.pipes.files.set.aside"
+          FROM skep_info.pipes
+          """,
+          false);
+
   static final GaugeStore JOBS =
       new GaugeStore(
           Map.of(

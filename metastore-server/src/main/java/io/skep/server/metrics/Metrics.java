@@ -41,7 +41,8 @@ public final class Metrics implements AutoCloseable {
 
   public Metrics(DatabaseAddress database, Postgres postgres, Tables tables) {
     shared = new SharedState(meters, postgres, database);
-    List.of(GaugeStore.BACKLOG, GaugeStore.JOBS, GaugeStore.TRANSACTIONS).forEach(shared::add);
+    List.of(GaugeStore.BACKLOG, GaugeStore.PIPES, GaugeStore.JOBS, GaugeStore.TRANSACTIONS)
+        .forEach(shared::add);
     watch(postgres);
     watch(postgres.queues());
     watch(tables);

@@ -71,7 +71,7 @@ final class HadoopUsers {
     return listed.contains("*") || !Collections.disjoint(listed, names);
   }
 
-  private List<String> groupsOf(String user) {
+  List<String> groupsOf(String user) {
     try {
       return List.copyOf(groups.getGroupsSet(user));
     } catch (IOException none) {

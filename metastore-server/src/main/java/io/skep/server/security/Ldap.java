@@ -1,17 +1,21 @@
 package io.skep.server.security;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Names;
 import io.skep.core.model.Setting;
 import io.skep.core.model.Settings;
 import io.skep.schema.SetupException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import javax.naming.AuthenticationException;
 import javax.naming.Context;
@@ -66,15 +70,49 @@ final class Ldap {
           settings.optional(LoginSettings.LDAP_BIND_DN).isPresent()
               ? searchAndBind(user, password)
               : bind(user, password);
-      if (!admits(LoginSettings.LDAP_USERS, List.of(user))
-          || !admits(LoginSettings.LDAP_GROUPS, groups)) {
-        throw Failure.DENIED.because("%s is not among the users or groups that may log in", user);
-      }
-      return Identity.of(user, groups, Identity.Proof.PASSWORD);
+      return Identity.of(user, admitted(user, groups), Identity.Proof.PASSWORD);
     } catch (NamingException e) {
       throw Failure.UNAVAILABLE.because(
           "The LDAP server could not check the login: %s", e.getExplanation());
     }
+  }
+
+  /** Gives a user's groups as they were at most a minute ago. Only a bind user can search. */
+  Optional<Function<String, List<String>>> groupLookup() {
+    LoadingCache<String, List<String>> recent =
+        Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build(this::lookUp);
+    return settings.optional(LoginSettings.LDAP_BIND_DN).map(any -> recent::get);
+  }
+
+  private List<String> lookUp(String user) {
+    try {
+      DirContext directory = connectToSearch();
+      try {
+        String entry =
+            find(directory, user)
+                .orElseThrow(() -> Failure.DENIED.because("The LDAP server has no user %s", user));
+        return admitted(user, groups(directory, user, entry));
+      } finally {
+        directory.close();
+      }
+    } catch (NamingException e) {
+      throw Failure.UNAVAILABLE.because(
+          "The LDAP server could not tell the groups of %s: %s", user, e.getExplanation());
+    }
+  }
+
+  private List<String> admitted(String user, List<String> groups) {
+    if (!admits(LoginSettings.LDAP_USERS, List.of(user))
+        || !admits(LoginSettings.LDAP_GROUPS, groups)) {
+      throw Failure.DENIED.because("%s is not among the users or groups that may log in", user);
+    }
+    return groups;
+  }
+
+  private DirContext connectToSearch() throws NamingException {
+    return connect(
+        settings.get(LoginSettings.LDAP_BIND_DN),
+        settings.optional(LoginSettings.LDAP_BIND_PASSWORD).orElse(""));
   }
 
   private List<String> bind(String user, String password) throws NamingException {
@@ -95,10 +133,7 @@ final class Ldap {
   }
 
   private List<String> searchAndBind(String user, String password) throws NamingException {
-    DirContext directory =
-        connect(
-            settings.get(LoginSettings.LDAP_BIND_DN),
-            settings.optional(LoginSettings.LDAP_BIND_PASSWORD).orElse(""));
+    DirContext directory = connectToSearch();
     try {
       String entry = find(directory, user).orElseThrow(() -> wrongPassword(user));
       tryBind(entry, password).orElseThrow(() -> wrongPassword(user)).close();

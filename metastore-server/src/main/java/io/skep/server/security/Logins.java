@@ -15,7 +15,10 @@ import io.skep.core.storage.Warehouse;
 import io.skep.schema.SetupException;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
@@ -91,6 +94,16 @@ public final class Logins {
                     users.orElseThrow(),
                     it.saslProperties(),
                     settings.get(TokenSettings.TOKEN_LIFETIME)));
+  }
+
+  /** Where a user's groups can be looked up without a login, for work that runs as that user. */
+  public Map<String, Function<String, List<String>>> groupDirectories() {
+    Map<String, Function<String, List<String>>> directories = new TreeMap<>();
+    if (security.kerberos() || security.certificates()) {
+      directories.put("hadoop", users.orElseThrow()::groupsOf);
+    }
+    ldap.flatMap(Ldap::groupLookup).ifPresent(lookup -> directories.put("ldap", lookup));
+    return directories;
   }
 
   public Security security() {

@@ -7,16 +7,19 @@ import io.skep.sql.SqlText;
 import io.skep.sql.grammar.StatementParser.AddConstraintContext;
 import io.skep.sql.grammar.StatementParser.AlterColumnsContext;
 import io.skep.sql.grammar.StatementParser.AlterLayoutContext;
+import io.skep.sql.grammar.StatementParser.AlterPipeContext;
 import io.skep.sql.grammar.StatementParser.AlterPropertiesContext;
 import io.skep.sql.grammar.StatementParser.ColumnChangeContext;
 import io.skep.sql.grammar.StatementParser.CommentOnContext;
 import io.skep.sql.grammar.StatementParser.CompactContext;
 import io.skep.sql.grammar.StatementParser.CreateDatabaseContext;
+import io.skep.sql.grammar.StatementParser.CreatePipeContext;
 import io.skep.sql.grammar.StatementParser.CreateTableContext;
 import io.skep.sql.grammar.StatementParser.DescribeContext;
 import io.skep.sql.grammar.StatementParser.DropConstraintContext;
 import io.skep.sql.grammar.StatementParser.DropDatabaseContext;
 import io.skep.sql.grammar.StatementParser.DropIdContext;
+import io.skep.sql.grammar.StatementParser.DropPipeContext;
 import io.skep.sql.grammar.StatementParser.DropTableContext;
 import io.skep.sql.grammar.StatementParser.GrantContext;
 import io.skep.sql.grammar.StatementParser.GrantRoleContext;
@@ -33,6 +36,7 @@ import io.skep.sql.grammar.StatementParser.SetOwnerContext;
 import io.skep.sql.grammar.StatementParser.ShowCreateTableContext;
 import io.skep.sql.grammar.StatementParser.ShowDatabasesContext;
 import io.skep.sql.grammar.StatementParser.ShowGrantsContext;
+import io.skep.sql.grammar.StatementParser.ShowPipesContext;
 import io.skep.sql.grammar.StatementParser.ShowRolesContext;
 import io.skep.sql.grammar.StatementParser.ShowSnapshotsContext;
 import io.skep.sql.grammar.StatementParser.ShowSourcesContext;
@@ -43,6 +47,7 @@ import io.skep.sql.grammar.StatementParser.TruncateTableContext;
 import io.skep.sql.grammar.StatementParser.UndropDatabaseContext;
 import io.skep.sql.grammar.StatementParser.UndropTableContext;
 import io.skep.sql.grammar.StatementVisitor;
+import java.util.Locale;
 import org.antlr.v4.runtime.tree.AbstractParseTreeVisitor;
 import org.jspecify.annotations.Nullable;
 
@@ -250,6 +255,30 @@ final class Dispatch extends AbstractParseTreeVisitor<StatementResult>
   @Override
   public StatementResult visitLoadCommand(LoadCommandContext statement) {
     return topics.loads().run(statement.verb, "load", statement.string(), mayWait, action);
+  }
+
+  @Override
+  public StatementResult visitCreatePipe(CreatePipeContext statement) {
+    onTable("create_pipe", true, statement.name());
+    return ready(topics.pipes().create(caller, statement, sql, action));
+  }
+
+  @Override
+  public StatementResult visitAlterPipe(AlterPipeContext statement) {
+    onTable(statement.verb.getText().toLowerCase(Locale.ROOT) + "_pipe", true, statement.name());
+    return ready(topics.pipes().alter(caller, statement));
+  }
+
+  @Override
+  public StatementResult visitDropPipe(DropPipeContext statement) {
+    onTable("drop_pipe", true, statement.name());
+    return ready(topics.pipes().drop(caller, statement));
+  }
+
+  @Override
+  public StatementResult visitShowPipes(ShowPipesContext statement) {
+    action.is("show_pipes", false);
+    return ready(topics.pipes().show(caller, statement));
   }
 
   @Override

@@ -147,9 +147,12 @@ record ShowStatements(
 
   private static QueryResult names(
       String title, Collection<String> names, @Nullable PatternContext like) {
-    Predicate<String> matches =
-        like == null ? name -> true : matcher(SqlText.string(like.string()));
-    return QueryResult.of(List.of(title), names.stream().filter(matches).map(List::of).toList());
+    return QueryResult.of(
+        List.of(title), names.stream().filter(matcher(like)).map(List::of).toList());
+  }
+
+  static Predicate<String> matcher(@Nullable PatternContext like) {
+    return like == null ? name -> true : matcher(SqlText.string(like.string()));
   }
 
   /** Takes both SQL's wildcards, which Hive 4 uses, and the * and | of Spark and older Hive. */

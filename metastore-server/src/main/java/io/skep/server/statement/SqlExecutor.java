@@ -110,6 +110,7 @@ public final class SqlExecutor implements AutoCloseable {
             undrops,
             compactions,
             show,
+            new PipeStatements(loads.pipes(), informationSchema),
             new LoadStatements(loads, jobs));
     this.tableSelects =
         new SelectStatement(

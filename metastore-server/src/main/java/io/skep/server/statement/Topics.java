@@ -12,4 +12,5 @@ record Topics(
     UndropStatements undrops,
     CompactStatement compactions,
     ShowStatements show,
+    PipeStatements pipes,
     LoadStatements loads) {}

@@ -133,7 +133,12 @@ class AuditTest {
         .containsExactly(
             "undo_load|undone=" + load + "|load|ok",
             "load|hive.shop.t|load|files=0|rows=0|removed=2|ok");
+    assertThat(lines("CREATE PIPE shop.p AS COPY INTO shop.t FROM '@landing/none'"))
+        .containsExactly("create_pipe|hive.shop.p|to=hive.shop.t|source=@landing/none|ok");
+    assertThat(lines("ALTER PIPE shop.p PAUSE")).containsExactly("pause_pipe|hive.shop.p|ok");
+    assertThat(lines("DROP PIPE shop.p")).containsExactly("drop_pipe|hive.shop.p|ok");
     Stream.of(
+            "SHOW PIPES",
             "COPY INTO shop.t FROM '@landing/bad.csv' (VALIDATE true)",
             "SHOW LOAD '" + load + "'",
             "WAIT FOR LOAD '" + load + "'",
@@ -174,7 +179,7 @@ class AuditTest {
     assertThat(StatementParser.class.getClasses())
         .as("the kinds of statement; add a new one above")
         .filteredOn(kind -> kind.getSuperclass() == StatementParser.StatementContext.class)
-        .hasSize(33);
+        .hasSize(37);
   }
 
   /** TableStatementAccessTest has the lines of the statements that alter a table. */

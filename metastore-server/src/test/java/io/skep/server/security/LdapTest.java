@@ -10,8 +10,10 @@ import io.skep.server.TestServer;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import javax.security.auth.callback.NameCallback;
 import javax.security.auth.callback.PasswordCallback;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
@@ -41,7 +43,9 @@ class LdapTest {
 
   @AfterEach
   void stop() {
-    server.close();
+    if (server != null) {
+      server.close();
+    }
     directory.close();
   }
 
@@ -99,6 +103,26 @@ class LdapTest {
     assertThatThrownBy(() -> logIn("ann", "wrong")).hasMessageContaining("its password is wrong");
     assertThatThrownBy(() -> logIn("bob", Directory.passwordOf("bob")))
         .hasMessageContaining("not among the users or groups");
+  }
+
+  @Test
+  void aPipesOwnerHasTheGroupsThatASearchGives() {
+    Map<String, String> settings = new HashMap<>(directory.settings());
+    assertThat(groupDirectories(settings)).isEmpty();
+
+    settings.put(KEYS + "binddn", Directory.entry("searcher"));
+    settings.put(KEYS + "bindpw", Directory.passwordOf("searcher"));
+    Function<String, List<String>> groups = groupDirectories(settings).get("ldap");
+    assertThat(groups.apply("ann")).containsExactly("Staff");
+    assertThat(groups.apply("bob")).isEmpty();
+    assertThatThrownBy(() -> groups.apply("gone")).hasMessageContaining("has no user gone");
+  }
+
+  private Map<String, Function<String, List<String>>> groupDirectories(
+      Map<String, String> settings) {
+    return new Logins(
+            TestServer.configured(home, settings).settings(), (via, address, failure) -> {})
+        .groupDirectories();
   }
 
   @Test

@@ -154,6 +154,26 @@ tests:
           - {labels: '{alertname="SkepAuditLinesDropped", job="sick"}', value: 1}
       - {expr: *firing, eval_time: 45m}
 
+  - name: a pipe stays failing, behind or short of a file, but not one that recovers
+    interval: 1m
+    input_series:
+      - {series: skep_thrift_connections, values: 1x40}
+      - {series: 'skep_pipes_failing{job="sick", instance="a"}', values: 1x40}
+      - {series: 'skep_pipes_failing{job="sick", instance="b"}', values: 1x40}
+      - {series: 'skep_pipes_failing{job="well"}', values: 1x10 0x20 1x8}
+      - {series: 'skep_pipes_lag_seconds{job="sick"}', values: 0+60x40}
+      - {series: 'skep_pipes_lag_seconds{job="well"}', values: 20x40}
+      - {series: 'skep_pipes_files_set_aside{job="sick"}', values: 0x5 2x34}
+      - {series: 'skep_pipes_files_set_aside{job="well"}', values: 1x10 0x29}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m}
+      - expr: *firing
+        eval_time: 38m
+        exp_samples:
+          - {labels: '{alertname="SkepPipeFailing", job="sick"}', value: 1}
+          - {labels: '{alertname="SkepPipeLagging", job="sick"}', value: 1}
+          - {labels: '{alertname="SkepPipeFilesSetAside", job="sick"}', value: 1}
+
   - name: a job stays overdue
     interval: 1m
     input_series:

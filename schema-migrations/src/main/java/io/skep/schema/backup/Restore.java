@@ -55,6 +55,13 @@ public final class Restore {
           WHERE finished_at IS NULL
           RETURNING format('Job %s (%s) was unfinished, and is cancelled.', id, job)
           """,
+          // A pipe must not commit on top of a table that is still behind its files.
+          """
+          UPDATE skep.pipes p SET state = 'CANCELLED', finished_at = clock_timestamp()
+          WHERE state <> 'CANCELLED'
+          RETURNING format('The pipe %s.%s is paused. Resume it once its table is up to date.',
+                           (SELECT name FROM skep.databases WHERE id = p.database_id), name)
+          """,
           """
           UPDATE skep.transactions SET expires_at = '-infinity' WHERE state = 'OPEN'
           RETURNING format('Transaction %s of %s was open, and will be aborted.', id, user_name)

@@ -44,6 +44,11 @@ statement
   | ('DESCRIBE' | 'DESC') 'TABLE'? name                                             # describe
   | 'SHOW' 'SOURCES'                                                                # showSources
   | (verb='SHOW' | verb='WAIT' 'FOR' | verb='CANCEL' | verb='UNDO') 'LOAD' string   # loadCommand
+  | 'CREATE' 'PIPE' ifNotExists? name ('EVERY' every=period)? ('SETTLE' settle=period)?
+    'AS' 'COPY'                                                                     # createPipe
+  | 'ALTER' 'PIPE' name verb=('PAUSE' | 'RESUME' | 'REFRESH')                       # alterPipe
+  | 'DROP' 'PIPE' ifExists? name                                                    # dropPipe
+  | 'SHOW' 'PIPES' (('IN' | 'FROM') name)? pattern?                                 # showPipes
   | job background?                                                                 # startJob
   | (verb='SHOW' | verb='WAIT' 'FOR' | verb='CANCEL') 'JOB' string                  # jobCommand
   | verb='GRANT' privilege (',' privilege)* 'ON' securable 'TO' principal
@@ -161,6 +166,7 @@ securable
 
 principal : (kind='USER' | kind='GROUP' | kind='ROLE')? (identifier | string) ;
 
+period : INTEGER ('SECOND' | 'SECONDS' | minutes='MINUTE' | minutes='MINUTES') ;
 dropId : 'ID' INTEGER ;
 
 ifExists : 'IF' 'EXISTS' ;
@@ -291,21 +297,23 @@ identifier : WORD | BACKTICKED | DOUBLE_QUOTED | keyword ;
 keyword
   : 'ADD' | 'ADMIN' | 'AFTER' | 'ALL' | 'ALTER' | 'ARRAY' | 'ASC' | 'BIN_PACK' | 'BY' | 'CANCEL'
   | 'CASCADE' | 'CAST' | 'CHANGE' | 'COLUMN' | 'COLUMNS' | 'COMMENT' | 'COMPACT' | 'CONVERT'
-  | 'COUNT' | 'DATA' | 'DATABASE' | 'DATABASES' | 'DATE' | 'DBPROPERTIES' | 'DEFAULT' | 'DELETE'
-  | 'DESC' | 'DESCRIBE' | 'DISABLE' | 'DISTRIBUTED' | 'DIV' | 'DROP' | 'DROPPED' | 'DRY' | 'ENABLE'
-  | 'END' | 'ENFORCED' | 'ESCAPE' | 'EXISTS' | 'EXPIRE' | 'EXTERNAL' | 'EXTRACT' | 'FETCH' | 'FIELD'
-  | 'FILES' | 'FIRST' | 'GRANT' | 'GRANTS' | 'GROUP' | 'HIVE' | 'ICEBERG' | 'ID' | 'IF' | 'INSERT'
-  | 'INTERVAL' | 'JOB' | 'KEY' | 'LAST' | 'LIMIT' | 'LIST' | 'LOAD' | 'LOCAL' | 'LOCALLY'
-  | 'LOCALSORT' | 'LOCATION' | 'MANAGEDLOCATION' | 'MANIFESTS' | 'MAP' | 'MODIFY' | 'NORELY'
-  | 'NOVALIDATE' | 'NOWAIT' | 'NULLS' | 'OLDER_THAN' | 'ON' | 'ONLY' | 'OPTIMIZE' | 'OPTION'
-  | 'ORDERED' | 'ORPHAN' | 'OWNER' | 'PARTITION' | 'PARTITIONED' | 'PARTITIONS' | 'PRECISION'
-  | 'PRIVILEGES' | 'PROPERTIES' | 'PURGE' | 'REGEXP' | 'RELY' | 'REMOVE' | 'RENAME' | 'REPLACE'
-  | 'RESTRICT' | 'RETAIN_LAST' | 'REVOKE' | 'REWRITE' | 'RLIKE' | 'ROLE' | 'ROLES' | 'ROLLBACK'
-  | 'ROW' | 'ROWS' | 'RUN' | 'SCHEMA' | 'SCHEMAS' | 'SELECT' | 'SERVER' | 'SET' | 'SHOW'
-  | 'SNAPSHOT' | 'SNAPSHOTS' | 'SOURCE' | 'SOURCES' | 'SPEC' | 'STORED' | 'STRUCT' | 'TABLES'
-  | 'TBLPROPERTIES' | 'TIME' | 'TIMESTAMP' | 'TIMESTAMPLOCALTZ' | 'TO' | 'TRUNCATE' | 'TYPE'
-  | 'UNDO' | 'UNDROP' | 'UNKNOWN' | 'UNORDERED' | 'UNSET' | 'UPDATE' | 'USAGE' | 'USER' | 'USING'
-  | 'VACUUM' | 'VALIDATE' | 'VIEW' | 'WAIT' | 'WHERE' | 'WITHOUT' | 'WRITE' | 'ZONE'
+  | 'COPY' | 'COUNT' | 'DATA' | 'DATABASE' | 'DATABASES' | 'DATE' | 'DBPROPERTIES' | 'DEFAULT'
+  | 'DELETE' | 'DESC' | 'DESCRIBE' | 'DISABLE' | 'DISTRIBUTED' | 'DIV' | 'DROP' | 'DROPPED' | 'DRY'
+  | 'ENABLE' | 'END' | 'ENFORCED' | 'ESCAPE' | 'EVERY' | 'EXISTS' | 'EXPIRE' | 'EXTERNAL'
+  | 'EXTRACT' | 'FETCH' | 'FIELD' | 'FILES' | 'FIRST' | 'GRANT' | 'GRANTS' | 'GROUP' | 'HIVE'
+  | 'ICEBERG' | 'ID' | 'IF' | 'INSERT' | 'INTERVAL' | 'JOB' | 'KEY' | 'LAST' | 'LIMIT' | 'LIST'
+  | 'LOAD' | 'LOCAL' | 'LOCALLY' | 'LOCALSORT' | 'LOCATION' | 'MANAGEDLOCATION' | 'MANIFESTS'
+  | 'MAP' | 'MINUTE' | 'MINUTES' | 'MODIFY' | 'NORELY' | 'NOVALIDATE' | 'NOWAIT' | 'NULLS'
+  | 'OLDER_THAN' | 'ON' | 'ONLY' | 'OPTIMIZE' | 'OPTION' | 'ORDERED' | 'ORPHAN' | 'OWNER'
+  | 'PARTITION' | 'PARTITIONED' | 'PARTITIONS' | 'PAUSE' | 'PIPE' | 'PIPES' | 'PRECISION'
+  | 'PRIVILEGES' | 'PROPERTIES' | 'PURGE' | 'REFRESH' | 'REGEXP' | 'RELY' | 'REMOVE' | 'RENAME'
+  | 'REPLACE' | 'RESTRICT' | 'RESUME' | 'RETAIN_LAST' | 'REVOKE' | 'REWRITE' | 'RLIKE' | 'ROLE'
+  | 'ROLES' | 'ROLLBACK' | 'ROW' | 'ROWS' | 'RUN' | 'SCHEMA' | 'SCHEMAS' | 'SECOND' | 'SECONDS'
+  | 'SELECT' | 'SERVER' | 'SET' | 'SETTLE' | 'SHOW' | 'SNAPSHOT' | 'SNAPSHOTS' | 'SOURCE'
+  | 'SOURCES' | 'SPEC' | 'STORED' | 'STRUCT' | 'TABLES' | 'TBLPROPERTIES' | 'TIME' | 'TIMESTAMP'
+  | 'TIMESTAMPLOCALTZ' | 'TO' | 'TRUNCATE' | 'TYPE' | 'UNDO' | 'UNDROP' | 'UNKNOWN' | 'UNORDERED'
+  | 'UNSET' | 'UPDATE' | 'USAGE' | 'USER' | 'USING' | 'VACUUM' | 'VALIDATE' | 'VIEW' | 'WAIT'
+  | 'WHERE' | 'WITHOUT' | 'WRITE' | 'ZONE'
   ;
 
 ID : 'ID' ;
