@@ -109,6 +109,14 @@ public final class CopyInto {
       tokens.add(lexer.nextToken());
     } while (tokens.get(tokens.size() - 1).getType() != Token.EOF);
     requireShallow(tokens);
+    for (int i = 2; i < tokens.size(); i++) {
+      // The FROM of IS DISTINCT FROM ends no item.
+      if (Dialects.is(tokens.get(i), "from")
+          && Dialects.is(tokens.get(i - 1), "distinct")
+          && tokens.get(i - 2).getText().matches("(?i)is|not")) {
+        ((CommonToken) tokens.get(i)).setType(CopyIntoLexer.WORD);
+      }
+    }
     return tokens;
   }
 
@@ -141,6 +149,10 @@ public final class CopyInto {
       afterDistinct = Dialects.is(token, "distinct");
     }
     return false;
+  }
+
+  private static boolean isName(Token token) {
+    return !isString(token) && !Character.isDigit(token.getText().charAt(0));
   }
 
   private static boolean isString(Token token) {
@@ -185,14 +197,18 @@ public final class CopyInto {
   private static void requireShallow(List<Token> tokens) {
     int parentheses = 0;
     int angles = 0;
+    boolean afterAngle = false;
     for (Token token : tokens) {
       switch (token.getText()) {
         case "(" -> parentheses++;
         case ")" -> parentheses = Math.max(0, parentheses - 1);
         case "<" -> angles++;
         case ">" -> angles = Math.max(0, angles - 1);
-        default -> {}
+        // No type has these, so what came before was a comparison.
+        case "=", "+", "-", "*", "/", "." -> angles = 0;
+        default -> angles = !afterAngle || isName(token) ? angles : 0;
       }
+      afterAngle = Dialects.is(token, "<");
       if (parentheses + angles > MAX_DEPTH) {
         throw StatementException.at(token, "the statement nests too deeply");
       }

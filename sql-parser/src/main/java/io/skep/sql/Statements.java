@@ -64,7 +64,11 @@ public final class Statements {
   }
 
   private static <T> T parse(StatementLexer lexer, int rule, Function<StatementParser, T> start) {
-    CommonTokenStream tokens = new CommonTokenStream(new ListTokenSource(Dialects.head(lexer)));
+    return parse(Dialects.head(lexer), rule, start);
+  }
+
+  static <T> T parse(List<Token> words, int rule, Function<StatementParser, T> start) {
+    CommonTokenStream tokens = new CommonTokenStream(new ListTokenSource(words));
     tokens.fill();
     StatementParser parser = new ShallowParser(tokens);
     parser.removeErrorListeners();
@@ -82,7 +86,7 @@ public final class Statements {
   private static List<String> expected(int rule, Expectations.Fault fault) {
     return rule == StatementParser.RULE_wholeStatement && fault.index() == 0
         ? Stream.concat(Stream.of("SELECT", "COPY", "LIST"), fault.expected().stream()).toList()
-        : fault.expected();
+        : fault.expected().stream().filter(it -> !it.equals("cast_sign")).toList();
   }
 
   private static final class ShallowParser extends StatementParser {

@@ -26,11 +26,14 @@ public final class Batch {
   /** Its text, its vector, the encoder, the page before and after compression, and two bounds. */
   private static final int COPIES_OF_A_RECORD = 8;
 
+  private static final RowError LEFT_OUT = new RowError(0, null, null, "");
+
   private final List<Vector> columns;
   private final long[] lines;
   private final @Nullable RowError[] errors;
   private int size;
   private int rejected;
+  private long recordsBefore;
   private long firstPosition;
 
   /** Null unless rows have been left out. */
@@ -116,6 +119,31 @@ public final class Batch {
     }
   }
 
+  /** Makes it count as rejected for whatever takes the good rows, but without any error. */
+  public void leaveOut(int row) {
+    rejected += errors[row] == null ? 1 : 0;
+    errors[row] = LEFT_OUT;
+  }
+
+  /** Null if the row is good, or is left out. */
+  @SuppressWarnings("ReferenceEquality")
+  public @Nullable RowError error(int row) {
+    return errors[row] == LEFT_OUT ? null : errors[row];
+  }
+
+  public boolean hasError(int row) {
+    return error(row) != null;
+  }
+
+  /** How many records of the file precede it. Kept only for a load that asks for row numbers. */
+  public long recordsBefore() {
+    return recordsBefore;
+  }
+
+  public void setRecordsBefore(long count) {
+    recordsBefore = count;
+  }
+
   public long line(int row) {
     return lines[row];
   }
@@ -129,7 +157,7 @@ public final class Batch {
   }
 
   public List<RowError> errors() {
-    return Arrays.stream(errors, 0, size).filter(Objects::nonNull).toList();
+    return IntStream.range(0, size).mapToObj(this::error).filter(Objects::nonNull).toList();
   }
 
   /** The same records and errors, with other columns. */

@@ -78,7 +78,8 @@ public final class Casts {
       case INTEGER, LONG, DOUBLE, DECIMAL ->
           isTime(to) ? toTime(from, to) : numbers.between(from, to);
       case BOOLEAN, FLOAT -> numbers.between(from, to);
-      case DATE, TIMESTAMP, TIMESTAMP_NANO -> new TimeCasts(notes).between(from, to);
+      case DATE, TIMESTAMP, TIMESTAMP_NANO ->
+          new TimeCasts(new WallClock(options.timeZone(), notes), notes).between(from, to);
       case BINARY, FIXED, UUID -> fromBytes(to);
       case GEOMETRY, GEOGRAPHY -> to.typeId() == Type.TypeID.BINARY ? Casts::copyBytes : null;
       default -> null;

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The names of some columns, or of a struct's fields, and how the names in a file match them. The
  * closest match wins: the same name, then the same but for letter case, then the same words.
  */
-public final class ColumnNames {
+public sealed class ColumnNames permits JoinedNames {
   public static final int ABSENT = -1;
 
   private static final int NAMES_SHOWN = 20;
@@ -76,6 +76,10 @@ public final class ColumnNames {
     names.stream()
         .filter(Objects::nonNull)
         .forEach(name -> byExactName.put(name, candidates(name)));
+  }
+
+  ColumnNames() {
+    this(List.of(), 0, false);
   }
 
   public static ColumnNames of(List<Types.NestedField> fields) {
@@ -177,6 +181,11 @@ public final class ColumnNames {
       requireOneMeaning(noun, given);
     }
     return closestTo(given);
+  }
+
+  /** Whether an item of a SELECT stands in for the file's column of this name. */
+  public boolean isReplaced(String given) {
+    return false;
   }
 
   /** How many different names there are. */

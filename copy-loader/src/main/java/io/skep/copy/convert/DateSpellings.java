@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the dates and times that can be understood without a format. */
 record DateSpellings(FormatAdvice advice, Supplier<DateOrder> order, Notes notes) {
+  /** Stands for the lack of a zone. It has UTC's offset, but no text is read as this object. */
+  static final ZoneId NO_ZONE = ZoneId.ofOffset("UT", ZoneOffset.UTC);
+
   private static final int MAX_LENGTH = 100;
   private static final int MONTHS = 12;
   private static final int HALF_DAY_HOURS = 12;
@@ -67,12 +70,12 @@ record DateSpellings(FormatAdvice advice, Supplier<DateOrder> order, Notes notes
     return clock(time);
   }
 
-  /** Without a zone, it is in UTC. */
+  /** Without a zone, it is in {@link #NO_ZONE}. */
   ZonedDateTime dateTime(String spelt) {
     String text = tidy(spelt);
     Matcher both = DATE_AND_TIME.matcher(text);
     if (!both.matches()) {
-      return date(text, text).atStartOfDay(ZoneOffset.UTC);
+      return date(text, text).atStartOfDay(NO_ZONE);
     }
     return ZonedDateTime.of(
         date(both.group("date"), text), clock(both), zone(both.group("zone"), text));
@@ -155,7 +158,7 @@ record DateSpellings(FormatAdvice advice, Supplier<DateOrder> order, Notes notes
   /** An abbreviation such as IST or CST names several zones. */
   private ZoneId zone(@Nullable String name, String value) {
     if (name == null || name.matches("(?i)z|utc|gmt")) {
-      return ZoneOffset.UTC;
+      return name == null ? NO_ZONE : ZoneOffset.UTC;
     }
     if (name.matches("[A-Za-z]+")) {
       throw new BadValueException(

@@ -68,10 +68,7 @@ final class IsoTimes {
    * +01:00}.
    */
   static long utcNanos(byte[] text, int from, int to) {
-    int zone = from + CLOCK_LENGTH;
-    while (zone < to && text[zone] != 'Z' && text[zone] != '+' && text[zone] != '-') {
-      zone++;
-    }
+    int zone = zoneStart(text, from, to);
     long nanos = zone > to ? NONE : nanoOfDay(text, from, zone);
     if (nanos == NONE || zone == to || (zone + 1 == to && text[zone] == 'Z')) {
       return nanos;
@@ -84,6 +81,15 @@ final class IsoTimes {
     }
     return nanos
         + (text[zone] == '-' ? 1 : -1) * (hours * 3600L + minutes * 60L) * NANOS_PER_SECOND;
+  }
+
+  /** Where the zone after a time of day starts. At least {@code to} if there is none. */
+  static int zoneStart(byte[] text, int from, int to) {
+    int zone = from + CLOCK_LENGTH;
+    while (zone < to && text[zone] != 'Z' && text[zone] != '+' && text[zone] != '-') {
+      zone++;
+    }
+    return zone;
   }
 
   /** Negative unless both are digits. */

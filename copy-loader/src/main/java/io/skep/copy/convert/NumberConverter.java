@@ -23,6 +23,10 @@ final class NumberConverter implements TextConverter, NumberText.Marks {
   private static final long EXACT_IN_FLOAT = 1L << 24;
   private static final int EXACT_FLOAT_POWER = 10;
   private static final int GROUP = 3;
+
+  /** Enough to write out any double, and few enough to keep arithmetic quick. */
+  private static final int MAX_EXACT_DIGITS = 400;
+
   private static final Pattern SPECIAL = Pattern.compile("(?i)\\s*([+-]?)(nan|inf|infinity)\\s*");
 
   private final Type type;
@@ -59,6 +63,31 @@ final class NumberConverter implements TextConverter, NumberText.Marks {
     if (!addPlain(text, from, to, out)) {
       addSpelt(new String(text, from, to - from, UTF_8), out);
     }
+  }
+
+  /** See {@link ExactNumbers}. The converter's own type plays no part. */
+  BigDecimal exact(byte[] text, int from, int to) {
+    int first = from < to && text[from] == '-' ? from + 1 : from;
+    boolean plain = first < to && to - from <= Vector.MAX_LONG_DIGITS;
+    int places = 0;
+    long digits = 0;
+    for (int i = first; plain && i < to; i++) {
+      if (text[i] >= '0' && text[i] <= '9') {
+        digits = digits * 10 + text[i] - '0';
+      } else {
+        plain = places == 0 && i + 1 < to && isMark(text, first, i, to);
+        places = to - i - 1;
+      }
+    }
+    if (plain) {
+      return BigDecimal.valueOf(first > from ? -digits : digits, places);
+    }
+    String spelt = new String(text, from, to - from, UTF_8);
+    BigDecimal exact = new BigDecimal(NumberText.plain(spelt, givenMark, this));
+    if (exact.precision() > MAX_EXACT_DIGITS || Math.abs(exact.scale()) > MAX_EXACT_DIGITS) {
+      throw new BadValueException("it has more than " + MAX_EXACT_DIGITS + " digits");
+    }
+    return exact;
   }
 
   @Override

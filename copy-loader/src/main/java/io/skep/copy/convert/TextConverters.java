@@ -63,12 +63,7 @@ public final class TextConverters {
   private TextConverter create(Type type, DecimalMarks.Column numbers, Supplier<DateOrder> dates) {
     return switch (type.typeId()) {
       case STRING -> (text, from, to, out) -> out.addBytes(text, from, to);
-      case INTEGER, LONG, DECIMAL, FLOAT, DOUBLE ->
-          new NumberConverter(
-              type,
-              options.text(Option.DECIMAL_SEPARATOR).map(mark -> mark.charAt(0)).orElse(null),
-              numbers,
-              new Rounding(options, notes));
+      case INTEGER, LONG, DECIMAL, FLOAT, DOUBLE -> number(type, numbers);
       case DATE, TIME, TIMESTAMP, TIMESTAMP_NANO -> new TimeConverter(type, options, dates, notes);
       case BOOLEAN -> (text, from, to, out) -> out.addLong(flag(text, from, to) ? 1 : 0);
       case UUID -> bytes(TextConverters::uuid);
@@ -81,6 +76,20 @@ public final class TextConverters {
           };
       case LIST, MAP, STRUCT, VARIANT -> new JsonValues(options, notes).fromText(type);
     };
+  }
+
+  /** For a file of which there is no sample. */
+  public ExactNumbers exact() {
+    return exact(marks.column(() -> NumberTally.NONE));
+  }
+
+  public ExactNumbers exact(DecimalMarks.Column numbers) {
+    return number(Types.DoubleType.get(), numbers)::exact;
+  }
+
+  private NumberConverter number(Type type, DecimalMarks.Column numbers) {
+    Character given = options.text(Option.DECIMAL_SEPARATOR).map(it -> it.charAt(0)).orElse(null);
+    return new NumberConverter(type, given, numbers, new Rounding(options, notes));
   }
 
   private static TextConverter bytes(Function<String, byte[]> decode) {

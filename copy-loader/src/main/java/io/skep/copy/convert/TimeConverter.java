@@ -34,6 +34,10 @@ final class TimeConverter implements TextConverter {
   private final FormatAdvice advice;
   private final DateSpellings spellings;
   private final Notes notes;
+  private final boolean zoned;
+
+  /** Null for UTC. */
+  private final @Nullable WallClock clock;
 
   TimeConverter(Type type, CopyOptions options, Supplier<DateOrder> order, Notes notes) {
     this.kind = type.typeId();
@@ -44,6 +48,9 @@ final class TimeConverter implements TextConverter {
     this.advice = new FormatAdvice(option);
     this.spellings = new DateSpellings(advice, order, notes);
     this.notes = notes;
+    this.zoned = WallClock.isZoned(type);
+    WallClock given = new WallClock(options.timeZone(), notes);
+    this.clock = given.isUtc() ? null : given;
   }
 
   static Option optionFor(Type type) {
@@ -87,14 +94,23 @@ final class TimeConverter implements TextConverter {
       return nanos == IsoTimes.NONE ? nanos : count(0, nanos);
     }
     int gap = from + IsoTimes.DATE_LENGTH;
-    if (kind == Type.TypeID.DATE || gap >= to || (text[gap] != 'T' && text[gap] != ' ')) {
+    if (kind == Type.TypeID.DATE
+        || gap > to
+        || (gap < to && text[gap] != 'T' && text[gap] != ' ')) {
       return IsoTimes.NONE;
     }
     long day = IsoTimes.epochDay(text, from);
-    long nanos = IsoTimes.utcNanos(text, gap + 1, to);
-    return day == IsoTimes.NONE || nanos == IsoTimes.NONE
-        ? IsoTimes.NONE
-        : count(day * SECONDS_PER_DAY, nanos);
+    long nanos = gap == to ? 0 : IsoTimes.utcNanos(text, gap + 1, to);
+    if (day == IsoTimes.NONE || nanos == IsoTimes.NONE) {
+      return IsoTimes.NONE;
+    }
+    if (clock == null) {
+      return count(day * SECONDS_PER_DAY, nanos);
+    }
+    long seconds = day * SECONDS_PER_DAY + Math.floorDiv(nanos, IsoTimes.NANOS_PER_SECOND);
+    return count(
+        forColumn(seconds, IsoTimes.zoneStart(text, gap + 1, to) < to),
+        Math.floorMod(nanos, IsoTimes.NANOS_PER_SECOND));
   }
 
   private long spelt(String text) {
@@ -110,16 +126,32 @@ final class TimeConverter implements TextConverter {
             ? sinceEpoch(text.strip())
             : format == null
                 ? spellings.dateTime(text)
-                : format.parse(text.strip(), TimeConverter::inUtcUnlessZoned);
+                : format.parse(text.strip(), TimeConverter::withAnyZone);
     if (kind != Type.TypeID.DATE) {
-      return count(time.toEpochSecond(), time.get(ChronoField.NANO_OF_SECOND));
+      return count(
+          forColumn(time.toEpochSecond(), hasZone(time)), time.get(ChronoField.NANO_OF_SECOND));
     }
     // A format that names a time says that it is to be dropped.
     if (format == null && !counted && !time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
       throw new BadValueException(
           "it has a time of day, which a date would lose" + advice.about(DateSpellings.tidy(text)));
     }
-    return time.toLocalDate().toEpochDay();
+    return counted
+        ? Math.floorDiv(forColumn(time.toEpochSecond(), hasZone(time)), SECONDS_PER_DAY)
+        : time.toLocalDate().toEpochDay();
+  }
+
+  /** A column with a zone gets the instant, and any other the time on the clocks of TIME_ZONE. */
+  private long forColumn(long seconds, boolean instant) {
+    if (clock == null || instant == zoned) {
+      return seconds;
+    }
+    return instant ? clock.toLocal(seconds) : clock.toInstant(seconds);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean hasZone(ZonedDateTime time) {
+    return time.getZone() != DateSpellings.NO_ZONE;
   }
 
   private ZonedDateTime sinceEpoch(String count) {
@@ -129,12 +161,12 @@ final class TimeConverter implements TextConverter {
             () ->
                 new BadValueException(
                     "as " + unit + " it is outside the years 1 to 9999" + advice.about(count)))
-        .atZone(ZoneOffset.UTC);
+        .atZone(unit == EpochUnit.EPOCH_DAYS ? DateSpellings.NO_ZONE : ZoneOffset.UTC);
   }
 
-  private static ZonedDateTime inUtcUnlessZoned(TemporalAccessor parsed) {
+  private static ZonedDateTime withAnyZone(TemporalAccessor parsed) {
     return parsed.query(TemporalQueries.zone()) == null
-        ? LocalDateTime.from(parsed).atZone(ZoneOffset.UTC)
+        ? LocalDateTime.from(parsed).atZone(DateSpellings.NO_ZONE)
         : ZonedDateTime.from(parsed);
   }
 

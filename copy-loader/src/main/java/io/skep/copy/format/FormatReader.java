@@ -5,6 +5,8 @@ import io.skep.copy.batch.Batch;
 import io.skep.copy.convert.JsonCursor;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.OptionalLong;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,27 @@ public interface FormatReader extends Closeable {
      * it is full and at the end. That consumes and clears it, or throws if the load has stopped.
      */
     void read(Batch batch, Runnable flush) throws IOException;
+
+    /** How many records {@link #read} will give, good or bad. Empty if only that can tell. */
+    default OptionalLong countRecords() {
+      return OptionalLong.empty();
+    }
+
+    /** The same piece, which can count its records before it is read. */
+    default Piece counted(LongSupplier records) {
+      Piece piece = this;
+      return new Piece() {
+        @Override
+        public void read(Batch batch, Runnable flush) throws IOException {
+          piece.read(batch, flush);
+        }
+
+        @Override
+        public OptionalLong countRecords() {
+          return OptionalLong.of(records.getAsLong());
+        }
+      };
+    }
   }
 
   /**

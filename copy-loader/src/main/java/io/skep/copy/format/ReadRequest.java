@@ -11,6 +11,7 @@ import io.skep.copy.convert.BadValueException;
 import io.skep.copy.convert.ColumnMismatch;
 import io.skep.copy.convert.ColumnNames;
 import io.skep.copy.convert.Evidence;
+import io.skep.copy.convert.JoinedNames;
 import io.skep.copy.statement.CopyOptions;
 import java.util.List;
 import java.util.Set;
@@ -55,6 +56,8 @@ public record ReadRequest(
   public enum NamedBy {
     TABLE,
     COLUMN_LIST,
+    /** The table, but for the first inputs, which a SELECT names beside its {@code *}. */
+    STAR,
     SELECT
   }
 
@@ -73,8 +76,21 @@ public record ReadRequest(
     return new ReadRequest(inputs, NamedBy.TABLE, names, spareFolders, options, notes, evidence);
   }
 
+  /** Without the inputs that a SELECT names beside its {@code *}, which take no place in a row. */
+  public ReadRequest starOnly() {
+    return names instanceof JoinedNames joined
+        ? new ReadRequest(
+            inputs.subList(joined.selectedCount(), inputs.size()),
+            namedBy,
+            joined.columns(),
+            spareFolders,
+            options,
+            notes)
+        : this;
+  }
+
   public Batch newBatch() {
-    return new Batch(inputs.stream().map(input -> new Vector(input.type())).toList());
+    return new Batch(inputs.stream().map(input -> new Vector(input.batchType())).toList());
   }
 
   /** The names of the inputs that no folder fills. */
@@ -110,6 +126,15 @@ public record ReadRequest(
 
   /** For each input, the index of its field in rows that have no names, or -1. */
   public int[] matchByPosition(int width) {
+    if (names instanceof JoinedNames joined) {
+      int[] places = starOnly().matchByPosition(width);
+      return IntStream.concat(
+              inputs.stream()
+                  .limit(joined.selectedCount())
+                  .mapToInt(input -> placeBesideStar(input, joined.columns(), places, width)),
+              IntStream.of(places))
+          .toArray();
+    }
     noteSpareFolders();
     int[] matches = new int[inputs.size()];
     int field = 0;
@@ -122,26 +147,46 @@ public record ReadRequest(
   /**
    * Notes what is left over on either side, or refuses the file with a {@link BadValueException}.
    *
-   * @param unused those of the file's columns that fill no input
+   * @param spare those of the file's columns that fill no input
    * @param found whether the file has the input of this index
    */
-  public void check(List<String> fileColumns, List<String> unused, IntPredicate found) {
-    List<String> missing = missing(found);
-    if (!missing.isEmpty()
-        && (namedBy != NamedBy.TABLE || IntStream.range(0, inputs.size()).noneMatch(found))) {
+  public void check(List<String> fileColumns, List<String> spare, IntPredicate found) {
+    List<String> unused = spare.stream().filter(name -> !names.isReplaced(name)).toList();
+    int selected = inputs.size() - starOnly().inputs.size();
+    int required =
+        switch (namedBy) {
+          case TABLE -> 0;
+          case STAR -> selected;
+          case COLUMN_LIST, SELECT -> inputs.size();
+        };
+    boolean any = IntStream.range(0, inputs.size()).anyMatch(found);
+    List<String> lacking = missing(any ? found.or(input -> input >= required) : found);
+    List<String> missing = missing(found.or(input -> input < selected));
+    if (!lacking.isEmpty()) {
       throw new BadValueException(
           "it has no column named %s. Its columns are %s"
-              .formatted(show(missing), show(fileColumns)));
+              .formatted(show(lacking.stream().distinct().toList()), show(fileColumns)));
     }
     Stream<String> folders = spareFolders.stream().map(folder -> "the folder " + folder);
     ColumnMismatch all =
         new ColumnMismatch(Stream.concat(unused.stream(), folders).toList(), missing);
-    if (namedBy == NamedBy.TABLE) {
+    if (namedBy == NamedBy.TABLE || namedBy == NamedBy.STAR) {
       all.refuseUnforeseen(options);
     }
     all.refuseRename(options);
     new ColumnMismatch(unused, missing).noteColumns(notes);
     noteSpareFolders();
+  }
+
+  /** Without a header, a name is that of the table's column which the field fills. */
+  private static int placeBesideStar(Input input, ColumnNames columns, int[] places, int width) {
+    String name = input.name();
+    int column = name == null ? ABSENT : columns.closestTo(name);
+    int place = column == ABSENT ? input.position() : places[column];
+    if (place >= width || (place == ABSENT && !input.inFolder())) {
+      throw new BadFileException("it has no header, and no column " + input.label());
+    }
+    return place;
   }
 
   private List<String> missing(IntPredicate found) {

@@ -11,6 +11,7 @@ import io.skep.copy.convert.BadValueException;
 import io.skep.copy.convert.Casts;
 import io.skep.copy.convert.ColumnMismatch;
 import io.skep.copy.convert.ColumnNames;
+import io.skep.copy.convert.JoinedNames;
 import io.skep.copy.convert.TextConverters;
 import io.skep.copy.convert.ValueCast;
 import io.skep.copy.format.Input;
@@ -22,13 +23,14 @@ import io.skep.copy.rule.RowRules;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.SelectList;
 import io.skep.copy.statement.Selected;
 import io.skep.core.model.Failure;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -37,9 +39,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where each of the table's columns comes from, in every file of a load. */
 final class ColumnPlan {
-  /** How SQL and Hive write values, whatever the statement says of its files. */
-  static final CopyOptions LITERALS = CopyOptions.NONE.withDecimalPoint();
-
   @FunctionalInterface
   private interface Recipe {
     Maker forFile(SourceFile file, ReadRequest request);
@@ -49,26 +48,41 @@ final class ColumnPlan {
   private final Notes notes;
   private final List<Input> inputs = new ArrayList<>();
   private final List<Recipe> recipes = new ArrayList<>();
+  private final @Nullable ComputedColumns computed;
   private final NamedBy namedBy;
   private final ColumnNames names;
 
   ColumnPlan(CopyStatement statement, Schema schema, RowRules rules, Notes notes) {
     this.options = statement.options();
     this.notes = notes;
-    List<Selected> select = statement.select();
-    List<NestedField> targets = targets(statement, schema);
+    SelectList select = statement.select();
+    this.computed =
+        select.expressions().isEmpty()
+            ? null
+            : new ComputedColumns(select, options, rules.selectCompiler(options));
+    if (computed != null) {
+      inputs.addAll(computed.newInputs());
+    }
+    Targets targets = Targets.of(statement, schema);
     Map<Integer, Recipe> byField = new HashMap<>();
-    for (int i = 0; i < targets.size(); i++) {
-      NestedField target = targets.get(i);
-      Selected item = select.isEmpty() ? new Selected.Named(target.name()) : select.get(i);
+    List<SelectList.Item> items = select.others();
+    for (int i = 0; i < items.size(); i++) {
+      NestedField target = targets.ofItems().get(i);
       try {
         byField.put(
-            target.fieldId(), select(item, target.type(), target.name(), rules.defaultOf(target)));
+            target.fieldId(),
+            select(items.get(i).value(), target.type(), target.name(), rules.defaultOf(target)));
       } catch (BadValueException e) {
         throw Failure.INVALID_INPUT.because(
             "Item %d of the SELECT does not suit the column %s: %s",
-            i + 1, target.name(), e.getMessage());
+            select.items().indexOf(items.get(i)) + 1, target.name(), e.getMessage());
       }
+    }
+    List<@Nullable String> selected = inputs.stream().map(Input::name).toList();
+    for (NestedField target : targets.byName()) {
+      Input input =
+          new Input(target.name(), target.name(), -1, target.type(), rules.defaultOf(target));
+      byField.put(target.fieldId(), read(input));
     }
     List<String> leftOut = new ArrayList<>();
     for (NestedField column : schema.columns()) {
@@ -80,13 +94,24 @@ final class ColumnPlan {
       recipes.add(recipe);
     }
     new ColumnMismatch(List.of(), leftOut).noteColumns(notes);
-    if (select.isEmpty()) {
-      this.namedBy = statement.columns().isEmpty() ? NamedBy.TABLE : NamedBy.COLUMN_LIST;
-      this.names = ColumnNames.ofColumns(inputs.stream().map(Input::column).toList(), leftOut);
+    if (select.hasStar()) {
+      List<String> wanted = targets.byName().stream().map(NestedField::name).toList();
+      ColumnNames columns = ColumnNames.ofColumns(wanted, leftOut).withFileNames(schema.columns());
+      NamedBy unlisted = select.isEmpty() ? NamedBy.TABLE : NamedBy.STAR;
+      this.namedBy = statement.columns().isEmpty() ? unlisted : NamedBy.COLUMN_LIST;
+      this.names =
+          select.isEmpty()
+              ? columns
+              : new JoinedNames(selected, columns, ColumnNames.of(targets.ofItems()));
     } else {
       this.namedBy = NamedBy.SELECT;
-      this.names = ColumnNames.ofSelect(inputs.stream().map(Input::name).toList());
+      this.names = ColumnNames.ofSelect(selected);
     }
+  }
+
+  /** Whether the statement uses the number of a record in its file. */
+  boolean numbersRecords() {
+    return computed != null && computed.numbersRecords();
   }
 
   /** The notes of the whole load. */
@@ -103,6 +128,9 @@ final class ColumnPlan {
     List<String> keys = List.copyOf(folders.keySet());
     List<String> spare = new ArrayList<>(keys);
     List<Input> own = new ArrayList<>(inputs);
+    List<Input> operands = computed == null ? List.of() : computed.newInputs();
+    Collections.copy(own, operands);
+    Map<Integer, List<Folder>> ofOperands = new HashMap<>();
     int[] matches;
     try {
       matches = names.match(keys, "folder");
@@ -112,51 +140,26 @@ final class ColumnPlan {
     for (int i = 0; i < matches.length; i++) {
       if (matches[i] != ColumnNames.ABSENT) {
         String key = keys.get(matches[i]);
-        Filler value =
-            new FolderValue(requireNonNull(folders.get(key)), own.get(i), options, fileNotes);
+        List<Folder> named = requireNonNull(folders.get(key));
+        Filler value = Filler.NULL;
+        if (i < operands.size()) {
+          // Its type is known only once the file is open.
+          ofOperands.put(i, named);
+        } else {
+          value = new FolderValue(named, own.get(i), options, fileNotes);
+        }
         own.set(i, own.get(i).withFolderValue(value));
         spare.remove(key);
       }
     }
+    spare.removeIf(names::isReplaced);
     spare.replaceAll(key -> key + "=");
     ReadRequest request = new ReadRequest(own, namedBy, names, spare, options, fileNotes);
+    ComputedColumns expressions = computed;
     return new FileColumns(
-        request, recipes.stream().map(recipe -> recipe.forFile(file, request)).toList());
-  }
-
-  private static List<NestedField> targets(CopyStatement statement, Schema schema) {
-    int items = statement.select().size();
-    List<NestedField> targets =
-        statement.columns().isEmpty()
-            ? schema.columns().stream().limit(items == 0 ? Long.MAX_VALUE : items).toList()
-            : listed(statement, schema);
-    if (items > 0 && items != targets.size()) {
-      throw Failure.INVALID_INPUT.because(
-          "The SELECT has %d items, for %d columns", items, targets.size());
-    }
-    if (Set.copyOf(targets).size() < targets.size()) {
-      throw Failure.INVALID_INPUT.because(
-          "The column list %s names a column twice", statement.columns());
-    }
-    return targets;
-  }
-
-  private static List<NestedField> listed(CopyStatement statement, Schema schema) {
-    ColumnNames columns = ColumnNames.of(schema.columns());
-    List<NestedField> listed = new ArrayList<>();
-    for (String name : statement.columns()) {
-      int index;
-      try {
-        index = columns.find(name, "name");
-      } catch (BadValueException e) {
-        throw Failure.INVALID_INPUT.because("The column list is unclear: %s", e.getMessage());
-      }
-      if (index < 0) {
-        throw Failure.INVALID_INPUT.because("%s has no column %s", statement.table(), name);
-      }
-      listed.add(schema.columns().get(index));
-    }
-    return listed;
+        request,
+        recipes.stream().map(recipe -> recipe.forFile(file, request)).toList(),
+        expressions == null ? null : () -> expressions.forFile(file, request, ofOperands));
   }
 
   private Recipe select(Selected item, Type type, String column, Filler ifAbsent) {
@@ -165,6 +168,10 @@ final class ColumnPlan {
     }
     if (item instanceof Selected.Numbered numbered) {
       return read(new Input(column, null, numbered.position() - 1, type, ifAbsent));
+    }
+    if (item instanceof Selected.Computed expression) {
+      int index = requireNonNull(computed).add(expression, type, column);
+      return always(read -> read.column(inputs.size() + index));
     }
     if (item instanceof Selected.Constant constant) {
       return always(filled(type, constant(constant.text(), type)));
@@ -193,7 +200,7 @@ final class ColumnPlan {
       return Filler.NULL;
     }
     Vector value = new Vector(type);
-    new TextConverters(LITERALS, notes).forType(type).add(text, value);
+    new TextConverters(options.forLiterals(), notes).forType(type).add(text, value);
     notes.finish();
     return Filler.constant(value);
   }

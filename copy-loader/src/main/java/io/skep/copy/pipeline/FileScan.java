@@ -9,6 +9,8 @@ import io.skep.copy.batch.RowError;
 import io.skep.copy.convert.BadValueException;
 import io.skep.copy.format.FormatReader;
 import io.skep.copy.format.FormatReader.Piece;
+import io.skep.copy.format.ReadRequest;
+import io.skep.copy.source.FilePart;
 import io.skep.copy.source.RetriedRecords;
 import io.skep.copy.source.SourceFile;
 import java.io.Closeable;
@@ -44,6 +46,7 @@ final class FileScan implements Closeable {
   private volatile boolean skipped;
   private long accepted;
   private long rejected;
+  private long leftOut;
   private boolean written;
   private @Nullable RowError firstError;
 
@@ -84,9 +87,9 @@ final class FileScan implements Closeable {
     boolean more = false;
     try {
       if (reader == null) {
-        reader = open();
+        open();
       }
-      Piece piece = reader.next();
+      Piece piece = requireNonNull(reader).next();
       more = piece != null;
       if (!more) {
         hash = content == null ? ContentHash.of(file, progress) : content.finish();
@@ -116,6 +119,11 @@ final class FileScan implements Closeable {
     return ended == null || !allPiecesRead || skipped ? null : finish(ended.request().notes());
   }
 
+  /** The batch to read a piece into, once one has been taken. The usual one is the plan's. */
+  Batch batchFor(Batch usual) {
+    return requireNonNull(columns).batchFor(usual);
+  }
+
   /** The batch must be from a piece that has not been given back. */
   Batch toTable(Batch read) {
     return requireNonNull(columns).toTable(read);
@@ -124,13 +132,14 @@ final class FileScan implements Closeable {
   /** Returns whether the batch's good rows are to be written. */
   boolean count(Batch batch, List<RowError> errors, boolean errorsSkipFile) {
     synchronized (tally) {
-      accepted += batch.size() - errors.size();
+      accepted += batch.size() - batch.rejectedCount();
+      leftOut += batch.rejectedCount() - errors.size();
       rejected += errors.size();
       if (!errors.isEmpty()) {
         note(errors.get(0));
         skipped |= errorsSkipFile;
       }
-      written |= !skipped && batch.size() > errors.size();
+      written |= !skipped && batch.size() > batch.rejectedCount();
       return !skipped;
     }
   }
@@ -199,7 +208,8 @@ final class FileScan implements Closeable {
       return fault;
     }
     synchronized (tally) {
-      if (accepted + rejected == 0 && file.part().only() == null) {
+      notes.count("Rows left out by the WHERE", leftOut);
+      if (accepted + rejected + leftOut == 0 && file.part().only() == null) {
         notes.add("Found no records.");
       }
     }
@@ -220,10 +230,27 @@ final class FileScan implements Closeable {
     }
   }
 
-  private FormatReader open() throws IOException {
+  private void open() throws IOException {
     FileColumns own = plan.forFile(file, new Notes());
     columns = own;
-    return FileReaders.open(file, own.request(), this::hashedContent);
+    reader = FileReaders.open(file, own.request(), this::hashedContent);
+    own.compile();
+    if (plan.numbersRecords()) {
+      reader = new NumberedRecords(reader, recordsBefore());
+    }
+  }
+
+  /** Counts the records that earlier loads took from a file that has grown. */
+  private long recordsBefore() throws IOException {
+    if (file.part().start() == 0) {
+      return 0;
+    }
+    SourceFile earlier = file.withPart(FilePart.upTo(file.part().start()));
+    ReadRequest request = plan.forFile(earlier, new Notes()).request();
+    try (FormatReader text =
+        FileReaders.open(earlier, request, () -> new ContentHash(earlier, new Progress()))) {
+      return NumberedRecords.count(text, progress);
+    }
   }
 
   private InputStream hashedContent() {

@@ -107,7 +107,7 @@ final class FolderValue implements Filler {
     } else {
       // The statement's formats describe the files. Folders are most often in Hive's own.
       try {
-        new TextConverters(ColumnPlan.LITERALS, notes).forType(type).add(text, value);
+        new TextConverters(options.forLiterals(), notes).forType(type).add(text, value);
       } catch (BadValueException e) {
         value.truncate(0);
         new TextConverters(options, notes).forType(type).add(text, value);

@@ -124,7 +124,8 @@ final class PipelinePass {
     try (ofPiece) {
       FileScan.Numbered taken = file.take();
       if (taken != null) {
-        taken.piece().read(batch, () -> consume(file, taken.number(), batch, sink));
+        Batch own = file.batchFor(batch);
+        taken.piece().read(own, () -> consume(file, taken.number(), own, sink));
       }
       read = true;
     } catch (BadFileException e) {
@@ -155,7 +156,7 @@ final class PipelinePass {
     if (!found.isEmpty()) {
       long[] positions =
           IntStream.range(0, batch.size())
-              .filter(batch::isRejected)
+              .filter(batch::hasError)
               .mapToLong(batch::position)
               .toArray();
       reserve(file.records().reject(positions));

@@ -121,7 +121,8 @@ final class RecordKeeper {
         records.add(file.order(), FirstRecords.HEADER, new Rejects.Kept(0, header, null, null));
       }
       if (rejected != null) {
-        taken.piece().read(batch, () -> keep(file, taken.number(), batch, rejected));
+        Batch own = file.batchFor(batch);
+        taken.piece().read(own, () -> keep(file, taken.number(), own, rejected));
       }
     }
   }

@@ -3,6 +3,7 @@ package io.skep.copy.rule;
 import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The binary operators. Division by zero gives NULL, as in Hive's {@code GenericUDFOPDivide}. */
 final class Arithmetic {
   private static final int LEAST_QUOTIENT_SCALE = 6;
+
+  private static final MathContext QUOTIENT_DIGITS = new MathContext(ValueType.MAX_DIGITS + 2);
 
   private Arithmetic() {}
 
@@ -34,9 +37,34 @@ final class Arithmetic {
       case "^" -> bitwise(left, right, (one, other) -> one ^ other);
       default ->
           Intervals.involves(left) || Intervals.involves(right)
-              ? Intervals.apply(left, operator, right)
-              : numbers(Conversions.number(left), operator, Conversions.number(right));
+              ? Intervals.apply(Origin.beside(left, right), operator, Origin.beside(right, left))
+              : ofNumbers(left, operator, right);
     };
+  }
+
+  /** In a load's SELECT, a quotient of exact numbers never passes through a double. */
+  private static Expr ofNumbers(Expr left, String operator, Expr right) {
+    Coercions load = Origin.coercionsOf(List.of(left, right));
+    Expr one = Conversions.number(left);
+    Expr other = Conversions.number(right);
+    if (load != null && operator.equals("/") && one.kind().isExact() && other.kind().isExact()) {
+      load.expectQuotient();
+      return one.as(Kind.DECIMAL)
+          .combine(
+              other.as(Kind.DECIMAL),
+              exactType(Kind.DECIMAL, one.type(), operator, other.type()),
+              (dividend, divisor) -> quotient((BigDecimal) dividend, (BigDecimal) divisor));
+    }
+    Expr result = numbers(one, operator, other);
+    boolean texts = left.kind() == Kind.STRING && right.kind() == Kind.STRING;
+    return load != null && texts && operator.equals("-")
+        ? load.difference(left, right, result)
+        : result;
+  }
+
+  /** The digits of text are not known beforehand, so its type cannot give the scale. */
+  private static @Nullable Object quotient(BigDecimal dividend, BigDecimal divisor) {
+    return divisor.signum() == 0 ? null : dividend.divide(divisor, QUOTIENT_DIGITS);
   }
 
   static Expr signed(String sign, Expr value) {

@@ -84,9 +84,10 @@ final class Cells {
   }
 
   /** Looks among a list's elements or a map's keys. The position is negative if it is not there. */
-  private static Expr find(Expr collection, Expr item, ValueType result, Found found) {
+  private static Expr find(Expr collection, Expr given, ValueType result, Found found) {
     Type first = requireNonNull(collection.type().stored()).asNestedType().fields().get(0).type();
     Expr candidate = Expr.varying(ValueType.of(first), Row::subject);
+    Expr item = Origin.beside(given, candidate);
     Kind kind = Conversions.forComparison(candidate.type(), item.type());
     Expr converted = candidate.as(kind);
     Comparator<Object> order = Comparisons.order(kind);
@@ -120,7 +121,7 @@ final class Cells {
     return requireNonNull(value.type().stored()).asNestedType();
   }
 
-  private static @Nullable Object read(Vector vector, int row) {
+  static @Nullable Object read(Vector vector, int row) {
     if (vector.isNull(row)) {
       return null;
     }

@@ -10,7 +10,9 @@ import org.apache.iceberg.types.Comparators;
 final class Comparisons {
   private Comparisons() {}
 
-  static Expr compare(Expr left, String operator, Expr right) {
+  static Expr compare(Expr first, String operator, Expr second) {
+    Expr left = Origin.beside(first, second);
+    Expr right = Origin.beside(second, first);
     if (operator.equals("<=>")) {
       return notDistinct(left, right);
     }
@@ -25,6 +27,15 @@ final class Comparisons {
           default -> throw new IllegalArgumentException(operator);
         };
     Kind kind = Conversions.forComparison(left.type(), right.type());
+    Coercions coercions = Origin.coercionsOf(List.of(left, right));
+    boolean ordersTexts =
+        left.kind() == Kind.STRING
+            && right.kind() == Kind.STRING
+            && holds.test(1) != holds.test(-1);
+    Expr ordered = coercions != null && ordersTexts ? coercions.order(left, right, holds) : null;
+    if (ordered != null) {
+      return ordered;
+    }
     Comparator<Object> order = order(kind);
     Expr.Binary general = (one, other) -> holds.test(order.compare(one, other));
     return ColumnComparisons.of(left, right, kind, holds)

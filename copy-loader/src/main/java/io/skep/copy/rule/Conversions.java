@@ -61,8 +61,11 @@ final class Conversions {
         .toList();
   }
 
-  /** A string counts as a double. */
+  /** A string counts as a double, but in a load's SELECT as a decimal. */
   static Expr number(Expr value) {
+    if (value.kind() == Kind.STRING && value.origin() != null) {
+      return implicit(value, Kind.DECIMAL);
+    }
     return value.kind().isNumber()
         ? value
         : implicit(value, value.kind() == Kind.NULL ? Kind.INTEGER : Kind.DOUBLE);
@@ -70,6 +73,11 @@ final class Conversions {
 
   static Expr implicit(Expr value, Kind to) {
     Kind from = value.kind();
+    Expr coerced =
+        from == to || value.origin() == null ? null : value.origin().coercions().convert(value, to);
+    if (coerced != null) {
+      return coerced;
+    }
     boolean allowed =
         from == to
             || from == Kind.NULL

@@ -1,9 +1,11 @@
 package io.skep.copy.rule;
 
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.ZoneOffset;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
@@ -14,7 +16,7 @@ import java.time.temporal.WeekFields;
 import java.util.List;
 import java.util.Locale;
 
-/** Hive's functions of dates and times, in UTC. */
+/** Hive's functions of dates and times, in UTC or in a load's TIME_ZONE. */
 final class DateFunctions {
   private static final List<Kind> DAY = List.of(Kind.DATE);
   private static final List<Kind> TWO_DAYS = List.of(Kind.DATE, Kind.DATE);
@@ -23,9 +25,10 @@ final class DateFunctions {
 
   private DateFunctions() {}
 
-  static void defineIn(Functions all, LocalDateTime now) {
+  static void defineIn(Functions all, ZonedDateTime now) {
+    ZoneId zone = now.getZone();
     ValueType date = ValueType.DATE;
-    Expr current = Expr.constant(ValueType.TIMESTAMP, now);
+    Expr current = Expr.constant(ValueType.TIMESTAMP, now.toLocalDateTime());
     all.define("current_timestamp now", 0, 0, none -> current);
     all.define("current_date", 0, 0, none -> Expr.constant(date, now.toLocalDate()));
     all.define("to_date date", 1, DAY, date, a -> a.date(0));
@@ -45,7 +48,7 @@ final class DateFunctions {
     all.define("add_months", 2, DAY_AND_COUNT, date, a -> addMonths(a.date(0), a.integer(1)));
     all.define("last_day", 1, DAY, date, a -> lastDay(a.date(0)));
     all.define("trunc", 2, 2, DateFunctions::truncate);
-    all.define("date_format", 2, 2, DateFunctions::format);
+    all.define("date_format", 2, 2, given -> format(given, zone));
     all.define(
         "unix_timestamp",
         0,
@@ -55,13 +58,13 @@ final class DateFunctions {
                 given.isEmpty() ? List.of(current) : given,
                 MOMENT,
                 ValueType.BIGINT,
-                a -> a.timestamp(0).toEpochSecond(ZoneOffset.UTC)));
+                a -> a.timestamp(0).atZone(zone).toEpochSecond()));
     all.define(
         "from_unixtime",
         1,
         List.of(Kind.INTEGER),
         ValueType.STRING,
-        a -> HiveText.of(LocalDateTime.ofEpochSecond(a.integer(0), 0, ZoneOffset.UTC)));
+        a -> HiveText.of(LocalDateTime.ofInstant(Instant.ofEpochSecond(a.integer(0)), zone)));
   }
 
   private static void definePart(Functions all, String names, TemporalField field) {
@@ -96,7 +99,7 @@ final class DateFunctions {
     return day.map(ValueType.DATE, date -> ((LocalDate) date).with(field, 1));
   }
 
-  private static Expr format(List<Expr> given) {
+  private static Expr format(List<Expr> given, ZoneId zone) {
     DateTimeFormatter formatter;
     try {
       formatter = DateTimeFormatter.ofPattern(given.get(1).constantText("the format"), Locale.US);
@@ -104,7 +107,6 @@ final class DateFunctions {
       throw new Unevaluable("the format is not valid: " + e.getMessage());
     }
     Expr moment = given.get(0).as(Kind.TIMESTAMP);
-    return moment.map(
-        ValueType.STRING, it -> formatter.format(((LocalDateTime) it).atZone(ZoneOffset.UTC)));
+    return moment.map(ValueType.STRING, it -> formatter.format(((LocalDateTime) it).atZone(zone)));
   }
 }

@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
  * past 64 bits, is an ArithmeticException or a DateTimeException.
  *
  * @param column the position of the column that it is, if it is nothing more; otherwise negative
+ * @param origin null unless it is part of a load's SELECT
  */
-record Expr(ValueType type, Evaluator evaluator, boolean constant, int column) {
+record Expr(
+    ValueType type, Evaluator evaluator, boolean constant, int column, @Nullable Origin origin) {
   static final Expr NULL = constant(ValueType.of(Kind.NULL), null);
 
   @FunctionalInterface
@@ -28,6 +30,10 @@ record Expr(ValueType type, Evaluator evaluator, boolean constant, int column) {
     @Nullable Object of(Object left, Object right);
   }
 
+  Expr(ValueType type, Evaluator evaluator, boolean constant, int column) {
+    this(type, evaluator, constant, column, null);
+  }
+
   static Expr constant(ValueType type, @Nullable Object value) {
     return new Expr(type, row -> value, true, -1);
   }
@@ -41,6 +47,10 @@ record Expr(ValueType type, Evaluator evaluator, boolean constant, int column) {
     return parts.stream().allMatch(Expr::constant)
         ? constant(type, evaluator.at(Row.none()))
         : varying(type, evaluator);
+  }
+
+  Expr from(@Nullable Origin other) {
+    return new Expr(type, evaluator, constant, column, other);
   }
 
   Kind kind() {
@@ -98,10 +108,11 @@ record Expr(ValueType type, Evaluator evaluator, boolean constant, int column) {
 
   /** Builds an expression that uses this one many times, yet computes it once for each row. */
   Expr once(UnaryOperator<Expr> uses) {
-    if (constant || column >= 0) {
+    if (constant || column >= 0 || (origin != null && origin.cheap())) {
       return uses.apply(this);
     }
-    Expr body = uses.apply(varying(type, Row::subject));
+    Expr subject = varying(type, Row::subject);
+    Expr body = uses.apply(origin == null ? subject : origin.coercions().adopt(subject));
     return varying(body.type, row -> row.evaluateWith(at(row), body));
   }
 }

@@ -2,6 +2,8 @@ package io.skep.copy.rule;
 
 import static java.util.stream.Collectors.joining;
 
+import io.skep.copy.convert.BadValueException;
+import io.skep.core.model.Names;
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
 import io.skep.sql.Statements;
@@ -30,6 +32,7 @@ import io.skep.sql.grammar.StatementParser.SignedContext;
 import io.skep.sql.grammar.StatementParser.SumContext;
 import io.skep.sql.grammar.StatementParser.TestContext;
 import io.skep.sql.grammar.StatementParser.TextContext;
+import io.skep.sql.grammar.StatementParser.TypeContext;
 import io.skep.sql.grammar.StatementParser.TypedTextContext;
 import java.time.DateTimeException;
 import java.util.ArrayDeque;
@@ -45,7 +48,7 @@ import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the types of one expression's text, and turns it into an {@link Expr}. */
-final class ExpressionCompiler {
+sealed class ExpressionCompiler permits ItemCompiler {
   /** A chain of them is evaluated by recursion. */
   private static final int MAX_OPERATORS = 300;
 
@@ -75,7 +78,30 @@ final class ExpressionCompiler {
     return List.copyOf(used);
   }
 
-  private Expr expression(ExpressionContext either) {
+  /** Sees the value of each part of the expression. */
+  Expr finish(Expr part) {
+    return part;
+  }
+
+  String likeEscape() {
+    return "\\";
+  }
+
+  Expr select(Expr value, SelectorContext selector) {
+    return selector.identifier() == null
+        ? Cells.subscript(value, expression(selector.expression()))
+        : Cells.field(value, SqlText.spelling(selector.identifier()), columns);
+  }
+
+  Expr cast(Expr value, TypeContext type) {
+    return ExplicitCasts.cast(value, type);
+  }
+
+  Expr call(String function, List<Expr> arguments) {
+    return functions.call(function, arguments);
+  }
+
+  Expr expression(ExpressionContext either) {
     return at(
         either, () -> Logic.any(either.conjunction().stream().map(this::conjunction).toList()));
   }
@@ -136,7 +162,9 @@ final class ExpressionCompiler {
   private Expr like(Expr value, LikeContext like) {
     if (word(like.operator).equals("like")) {
       return TextPatterns.like(
-          value, sum(like.sum()), like.string() == null ? "\\" : SqlText.string(like.string()));
+          value,
+          sum(like.sum()),
+          like.string() == null ? likeEscape() : SqlText.string(like.string()));
     }
     if (like.string() != null) {
       throw new Unevaluable("only LIKE takes an ESCAPE");
@@ -163,13 +191,14 @@ final class ExpressionCompiler {
     return at(sum, () -> climb(operands, between, 0));
   }
 
-  private static Expr climb(Deque<Expr> operands, Deque<String> between, int above) {
+  private Expr climb(Deque<Expr> operands, Deque<String> between, int above) {
     Expr left = operands.remove();
     while (!between.isEmpty() && Arithmetic.precedence(between.element()) > above) {
       String operator = between.remove();
       left =
-          Arithmetic.apply(
-              left, operator, climb(operands, between, Arithmetic.precedence(operator)));
+          finish(
+              Arithmetic.apply(
+                  left, operator, climb(operands, between, Arithmetic.precedence(operator))));
     }
     return left;
   }
@@ -190,16 +219,13 @@ final class ExpressionCompiler {
             ? named(name, selectors)
             : primary(part.primary());
     for (SelectorContext selector : selectors) {
-      value =
-          selector.identifier() == null
-              ? Cells.subscript(value, expression(selector.expression()))
-              : Cells.field(value, SqlText.spelling(selector.identifier()), columns);
+      value = select(finish(value), selector);
     }
     return value;
   }
 
   /** Takes from the selectors those that only finish a qualified name. */
-  private Expr named(ColumnNameContext first, Deque<SelectorContext> selectors) {
+  Expr named(ColumnNameContext first, Deque<SelectorContext> selectors) {
     if (SqlText.isValueWord(first)) {
       return functions.call(SqlText.identifier(first.identifier()), List.of());
     }
@@ -241,7 +267,7 @@ final class ExpressionCompiler {
       return Literals.typed(typed);
     }
     if (part instanceof CastContext cast) {
-      return ExplicitCasts.cast(expression(cast.expression()), cast.type());
+      return cast(expression(cast.expression()), cast.type());
     }
     if (part instanceof ExtractContext extract) {
       return functions.call(
@@ -253,7 +279,7 @@ final class ExpressionCompiler {
           : expression(choice.subject).once(subject -> choose(choice, subject));
     }
     if (part instanceof CallContext call) {
-      return functions.call(
+      return call(
           SqlText.identifier(call.identifier()),
           call.expression().stream().map(this::expression).toList());
     }
@@ -280,12 +306,16 @@ final class ExpressionCompiler {
     return token.getText().toLowerCase(Locale.ROOT);
   }
 
-  private static Expr at(ParserRuleContext part, Supplier<Expr> compiler) {
+  private Expr at(ParserRuleContext part, Supplier<Expr> compiler) {
     try {
-      return compiler.get();
+      return finish(compiler.get());
     } catch (Unevaluable e) {
       throw e.at(SqlText.source(part));
-    } catch (ArithmeticException | DateTimeException e) {
+    } catch (BadOperand e) {
+      throw new Unevaluable(
+              "'%s' does not suit: %s".formatted(Names.abbreviate(e.value()), e.getMessage()))
+          .at(SqlText.source(part));
+    } catch (ArithmeticException | DateTimeException | BadValueException e) {
       throw new Unevaluable(String.valueOf(e.getMessage())).at(SqlText.source(part));
     }
   }

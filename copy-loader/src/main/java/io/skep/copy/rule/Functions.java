@@ -1,8 +1,10 @@
 package io.skep.copy.rule;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skep.core.model.Caller;
 import java.time.Instant;
-import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.Comparator;
@@ -13,16 +15,25 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The functions that one load's expressions may call. */
 final class Functions {
   static final int ANY_NUMBER = Integer.MAX_VALUE;
+
+  /** Each of them is compared with each. */
+  private static final int MAX_UNTYPED = 20;
 
   private record Definition(int least, int most, Function<List<Expr>, Expr> compiler) {}
 
   private final Map<String, Definition> byName = new HashMap<>();
 
   Functions(Instant now, Caller caller) {
+    this(now, caller, ZoneOffset.UTC);
+  }
+
+  /** A timestamp is the time on the clocks of the zone. */
+  Functions(Instant now, Caller caller, ZoneId zone) {
     Expr user = Expr.constant(ValueType.STRING, caller.userName());
     Expr uuid = Expr.varying(ValueType.STRING, row -> UUID.randomUUID().toString());
     define("current_user logged_in_user", 0, 0, none -> user);
@@ -32,7 +43,7 @@ final class Functions {
     defineConditionals();
     StringFunctions.defineIn(this);
     NumberFunctions.defineIn(this);
-    DateFunctions.defineIn(this, LocalDateTime.ofInstant(now, ZoneOffset.UTC));
+    DateFunctions.defineIn(this, now.atZone(zone));
   }
 
   Expr call(String name, List<Expr> arguments) {
@@ -69,8 +80,8 @@ final class Functions {
     define("nullif", 2, 2, given -> given.get(0).once(value -> nullIf(value, given.get(1))));
     define("isnull", 1, 1, given -> Logic.isNull(given.get(0)));
     define("isnotnull", 1, 1, given -> Logic.not(Logic.isNull(given.get(0))));
-    define("greatest", 2, ANY_NUMBER, given -> extreme(given, Collections::max));
-    define("least", 2, ANY_NUMBER, given -> extreme(given, Collections::min));
+    define("greatest", 2, ANY_NUMBER, given -> extreme(given, ">=", Collections::max));
+    define("least", 2, ANY_NUMBER, given -> extreme(given, "<=", Collections::min));
   }
 
   private static Expr nullIf(Expr value, Expr marker) {
@@ -78,8 +89,28 @@ final class Functions {
         List.of(Comparisons.compare(value, "=", marker)), List.of(Expr.NULL, value));
   }
 
+  /** Only a comparison knows how such values are ordered. */
+  private static Expr extremeOfUntyped(List<Expr> given, String beats) {
+    if (given.size() > MAX_UNTYPED
+        || !given.stream().allMatch(it -> requireNonNull(it.origin()).cheap())) {
+      throw new Unevaluable("a CAST must say whether these values are numbers or text");
+    }
+    List<Expr> wins =
+        given.stream()
+            .map(
+                one ->
+                    Logic.all(
+                        given.stream().map(it -> Comparisons.compare(one, beats, it)).toList()))
+            .toList();
+    return Logic.choose(wins, Stream.concat(given.stream(), Stream.of(Expr.NULL)).toList());
+  }
+
   private static Expr extreme(
-      List<Expr> given, BiFunction<List<Object>, Comparator<Object>, Object> pick) {
+      List<Expr> written, String beats, BiFunction<List<Object>, Comparator<Object>, Object> pick) {
+    if (written.stream().allMatch(Origin::isUntyped)) {
+      return extremeOfUntyped(written, beats);
+    }
+    List<Expr> given = Origin.together(written);
     ValueType common = given.get(0).type();
     for (Expr one : given) {
       common = ValueType.of(Conversions.forComparison(common, one.type()));

@@ -37,6 +37,15 @@ final class Logic {
   /** The result for the first true condition. The last result is for when none is true. */
   static Expr choose(List<Expr> conditions, List<Expr> results) {
     List<Expr> tests = conditions.stream().map(Logic::condition).toList();
+    return Origin.choice(results, false, values -> firstTrue(tests, values));
+  }
+
+  static Expr coalesce(List<Expr> arguments) {
+    boolean cheap = arguments.stream().allMatch(Origin::isPlain);
+    return Origin.choice(arguments, cheap, Logic::firstNotNull);
+  }
+
+  private static Expr firstTrue(List<Expr> tests, List<Expr> results) {
     List<Expr> values = Conversions.unify(results);
     return Expr.of(
         values.get(0).type(),
@@ -50,7 +59,7 @@ final class Logic {
         });
   }
 
-  static Expr coalesce(List<Expr> arguments) {
+  private static Expr firstNotNull(List<Expr> arguments) {
     List<Expr> values = Conversions.unify(arguments);
     return Expr.of(
         values.get(0).type(),
@@ -75,13 +84,23 @@ final class Logic {
         checked,
         row -> {
           boolean unknown = false;
+          // A file's bad value is no error where another condition decides.
+          BadOperand fault = null;
           for (Expr.Evaluator part : parts) {
-            Object truth = part.at(row);
+            Object truth = null;
+            try {
+              truth = part.at(row);
+            } catch (BadOperand e) {
+              fault = fault == null ? e : fault;
+            }
             if (truth == null) {
               unknown = true;
             } else if ((Boolean) truth == decisive) {
               return decisive;
             }
+          }
+          if (fault != null) {
+            throw fault;
           }
           return unknown ? null : !decisive;
         });

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Filler;
+import io.skep.copy.statement.CopyOptions;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.hadoop.hive.metastore.api.SQLCheckConstraint;
@@ -36,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowRules {
   private final Fields columns;
   private final Functions functions;
+  private final Function<ZoneId, Functions> functionsByZone;
   private final List<Required> required = new ArrayList<>();
   private final Set<Integer> constrained = new LinkedHashSet<>();
   private final List<Check> checks = new ArrayList<>();
@@ -44,7 +49,8 @@ public final class RowRules {
   /** Fails, naming the constraint, if an enabled one cannot be evaluated. */
   public RowRules(Schema schema, SQLAllTableConstraints constraints, Caller caller, Instant now) {
     this.columns = new Fields(schema.columns());
-    this.functions = new Functions(now.truncatedTo(ChronoUnit.MICROS), caller);
+    this.functionsByZone = zone -> new Functions(now.truncatedTo(ChronoUnit.MICROS), caller, zone);
+    this.functions = functionsByZone.apply(ZoneOffset.UTC);
     Map<Integer, String> notNull = new HashMap<>();
     for (SQLNotNullConstraint one : orNone(constraints.getNotNullConstraints())) {
       String name = one.getNn_name();
@@ -107,6 +113,11 @@ public final class RowRules {
     for (Check check : checks) {
       check.apply(batch);
     }
+  }
+
+  /** For the load's SELECT, which has the same user and time. */
+  public SelectCompiler selectCompiler(CopyOptions options) {
+    return new SelectCompiler(functionsByZone.apply(options.timeZone()), options);
   }
 
   private void addCheck(SQLCheckConstraint check) {

@@ -1,5 +1,7 @@
 package io.skep.copy.statement;
 
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -30,6 +32,17 @@ public record CopyOptions(Map<Option, String> values, List<String> nullIf) {
   /** For numbers that SQL, JSON or Skep itself wrote, to which DECIMAL_SEPARATOR does not apply. */
   public CopyOptions withDecimalPoint() {
     return with(Option.DECIMAL_SEPARATOR, ".");
+  }
+
+  /** For values that SQL or Hive wrote, whatever the statement says of its files' formats. */
+  public CopyOptions forLiterals() {
+    CopyOptions plain = NONE.withDecimalPoint();
+    return text(Option.TIME_ZONE).map(zone -> plain.with(Option.TIME_ZONE, zone)).orElse(plain);
+  }
+
+  /** The zone of the times that name none. */
+  public ZoneId timeZone() {
+    return text(Option.TIME_ZONE).map(ZoneId::of).orElse(ZoneOffset.UTC).normalized();
   }
 
   public Optional<String> text(Option option) {

@@ -47,18 +47,16 @@ public final class CopyParser {
     List<String> columns =
         copy.columns() == null ? List.of() : columns(copy.columns().identifier());
     SelectList select =
-        copy.select() == null
-            ? new SelectList(columns, List.of())
-            : SelectList.of(copy.select(), columns);
+        copy.select() == null ? SelectList.PLAIN : SelectList.of(copy.select(), columns);
     StringContext location = copy.select() == null ? copy.location : copy.select().location;
-    return statement(table(copy.name()), select, location, List.of(copy.reading()));
+    return statement(
+        table(copy.name()), select.columns(columns), select, location, List.of(copy.reading()));
   }
 
   /** A LIST or a DESCRIBE, as a load of all its files' columns. */
   public static CopyStatement parseLook(String sql) {
     LookContext look = CopyInto.parseLook(sql);
-    return statement(
-        NO_TABLE, new SelectList(List.of(), List.of()), look.location, List.of(look.reading()));
+    return statement(NO_TABLE, List.of(), SelectList.PLAIN, look.location, List.of(look.reading()));
   }
 
   /** The SELECT of a preview or of a CREATE TABLE ... AS, as a load into that table. */
@@ -67,19 +65,23 @@ public final class CopyParser {
         CopyInto.parseQuery(sql, name -> EnumUtils.isValidEnumIgnoreCase(Option.class, name));
     SelectList select = SelectList.ofQuery(query.item(), query.where());
     return new SourceQuery(
-        statement(table, select, query.location, query.reading()),
+        statement(table, List.of(), select, query.location, query.reading()),
         query.limit == null ? null : NumberUtils.toLong(query.limit.getText(), Long.MAX_VALUE));
   }
 
   private static CopyStatement statement(
-      TableKey table, SelectList select, StringContext location, List<ReadingContext> clauses) {
+      TableKey table,
+      List<String> columns,
+      SelectList select,
+      StringContext location,
+      List<ReadingContext> clauses) {
     ReadingContext picking = once(clauses, it -> it.regex != null || !it.files.isEmpty());
     StringContext formatName = once(clauses, it -> it.format != null).format;
     FileFormat format = formatName == null ? null : format(formatName);
     return new CopyStatement(
         table,
-        select.columns(),
-        select.items(),
+        columns,
+        select,
         location(location),
         files(picking.files),
         picking.regex == null ? null : regex(picking.regex),

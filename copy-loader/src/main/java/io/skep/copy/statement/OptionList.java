@@ -135,7 +135,7 @@ final class OptionList {
               "\\P{Cs}{1," + MAX_DELIMITER + "}",
               "1 to " + MAX_DELIMITER + " characters");
       case ENCODING -> encoding(text);
-      case WRITER_TIME_ZONE -> zone(text);
+      case TIME_ZONE, WRITER_TIME_ZONE -> zone(option, text);
       default -> matching(option, text, "(?s).+", "a pattern");
     };
   }
@@ -157,11 +157,11 @@ final class OptionList {
     return text;
   }
 
-  private String zone(String name) {
+  private String zone(Option option, String name) {
     try {
       return ZoneId.of(name).getId();
     } catch (DateTimeException e) {
-      throw mustBe(Option.WRITER_TIME_ZONE, "a time zone, such as 'America/New_York' or 'UTC'");
+      throw mustBe(option, "a time zone, such as 'America/New_York' or 'UTC'");
     }
   }
 

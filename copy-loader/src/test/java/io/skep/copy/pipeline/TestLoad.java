@@ -14,6 +14,7 @@ import io.skep.copy.write.LoadOutput;
 import io.skep.core.memory.MemoryBudget;
 import io.skep.core.model.Caller;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -112,6 +113,15 @@ public final class TestLoad implements LoadOutput {
         .flatMap(file -> read(io, file, schema).stream())
         .map(TestLoad::show)
         .toList();
+  }
+
+  /** The Parquet that the last run wrote. */
+  public byte[] firstDataFile() {
+    try (InputStream file = io.newInputFile(result.dataFiles().get(0).location()).newStream()) {
+      return file.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public List<String> notes() {

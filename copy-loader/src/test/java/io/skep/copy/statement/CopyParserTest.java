@@ -35,7 +35,7 @@ class CopyParserTest {
             new CopyStatement(
                 TableKey.of("hive", "shop", "order \"x\""),
                 List.of("ID", "Full name"),
-                List.of(),
+                SelectList.PLAIN,
                 "@landing/it's",
                 List.of(),
                 "\\.csv$",
@@ -72,17 +72,17 @@ class CopyParserTest {
             """);
 
     assertThat(statement.columns()).isEmpty();
-    assertThat(statement.select())
+    assertThat(statement.select().items().stream().map(SelectList.Item::value))
         .containsExactly(
             new Selected.Named("Name"),
             new Selected.Named("Unit price"),
             new Selected.Named("date"),
             new Selected.Numbered(2),
-            new Selected.Constant("it's"),
-            new Selected.Constant("-1.5e3"),
-            new Selected.Constant("true"),
-            new Selected.Constant(null),
-            new Selected.Cast(new Selected.Constant("2024-03-01"), Types.DateType.get()),
+            new Selected.Constant("it's", true),
+            new Selected.Constant("-1.5e3", false),
+            new Selected.Constant("true", false),
+            new Selected.Constant(null, false),
+            new Selected.Cast(new Selected.Constant("2024-03-01", true), Types.DateType.get()),
             new Selected.Cast(new Selected.Numbered(1), Types.DecimalType.of(9, 2)),
             new Selected.Cast(
                 new Selected.Cast(new Selected.Named("x"), Types.IntegerType.get()),
@@ -92,7 +92,7 @@ class CopyParserTest {
                 Types.MapType.ofOptional(1, 2, Types.StringType.get(), Types.IntegerType.get())),
             new Selected.FileName(),
             new Selected.FileName());
-    assertThat(select("*").select()).isEmpty();
+    assertThat(select("*").select().isEmpty()).isTrue();
   }
 
   @Test
@@ -109,17 +109,16 @@ class CopyParserTest {
       quoteCharacter = '~',
       textBlock =
           """
-          upper(name)          # column 26: the expression upper(name) is not supported
-          a, b + 1 AS c        # column 29: the expression b + 1 AS c is not supported
-          CAST(f(a, b) AS INT) # the expression CAST(f(a, b) AS INT) is not
-          a LIKE 'x'           # the expression a LIKE 'x' is not
-          a::int IS NULL       # the expression a::int IS NULL is not
-          DISTINCT a           # the expression DISTINCT a is not
-          c['field']           # the expression c['field'] is not
-          current_date         # the expression current_date is not
+          a, b + AS c          # syntax error
+          DISTINCT a           # syntax error
+          a b                  # column 28: syntax error at "b"
+          a + 1 AS 'c'         # expected a name
+          (a + 1)::money       # column 35: there is no type named money
+          METADATA$SIZE        # there is no METADATA$SIZE
           a::money             # column 29: there is no type named money
           $0                   # numbered from $1
-          *, a                 # * must be the only item
+          *, a + 1             # * fills columns by name, so a + 1 needs AS
+          *, a, *              # * is given twice
           $1 AS a, $2          # $2 needs AS
           a, $1 AS a           # the column a is given twice
           a,                   # expected an expression
@@ -140,7 +139,8 @@ class CopyParserTest {
           COPY INTO t FROM 's3://key:secret@bucket'             # written '@source/path'
           COPY INTO t (a, a) FROM '@a'                          # given twice
           COPY INTO t (a) FROM (SELECT a, b FROM '@a')          # has 1 names, but the SELECT has 2
-          COPY INTO t FROM (SELECT a FROM '@a' WHERE a IN (1))  # WHERE a IN (1) is not supported
+          COPY INTO t FROM (SELECT a FROM '@a' ORDER BY a)      # ORDER BY a is not supported
+          COPY INTO t FROM (SELECT a FROM '@a' WHERE a LIMIT 1) # LIMIT 1 is not supported
           COPY INTO t FROM (SELECT a)                           # expected "," or FROM
           COPY INTO t FROM (SELECT a FROM '@a'                  # expected ")"
           COPY INTO t FROM '@a                                  # this ' is never closed

@@ -32,11 +32,12 @@ condition : (~('(' | ')' | ';' | 'LIMIT' | 'FILE_FORMAT' | OPTIONS_AFTER_WHERE |
 columns : '(' identifier (',' identifier)* ')' ;
 option : identifier (literal | list='(' literal (',' literal)* ')')? ;
 
-// An item is at first any text, and is then parsed on its own. So an expression that a load cannot
-// compute is refused whole, by name. The version and the clause are parsed only to be refused.
-select : 'SELECT' item (',' item)* 'FROM' location=string clause? ;
+// An item or a condition is at first any text, and is then parsed on its own: as a wholeItem, or
+// else as an expression of Statement.g4. The version and the clause are parsed only to be refused.
+select : 'SELECT' item (',' item)* 'FROM' location=string (where limited? | clause)? ;
 item : ('::' WORD angled | ~('(' | ')' | ',' | ';' | 'FROM' | UNCLOSED) | group)+ ;
-clause : (~('(' | ')' | ';' | UNCLOSED) | group)+ ;
+limited : 'LIMIT' clause ;
+clause : (~('(' | ')' | ';' | 'WHERE' | UNCLOSED) | group)+ ;
 group : '(' (~('(' | ')' | ';' | UNCLOSED) | group)* ')' ;
 version : 'AT' kind=identifier (identifier | string) ;
 
@@ -70,6 +71,7 @@ identifier
   ;
 
 NUMBERED : '$' DIGITS ;
+METADATA : 'METADATA$' [A-Z_]+ ;
 INTEGER : DIGITS ;
 DECIMAL : (DIGITS '.' DIGITS? | '.' DIGITS) EXPONENT? | DIGITS EXPONENT ;
 WORD : [\p{L}_] [\p{L}\p{M}\p{N}_]* ;

@@ -5,6 +5,9 @@ grammar Statement;
 
 options { caseInsensitive = true; }
 
+// The :: of an expression in COPY INTO, which this grammar's own lexer never gives.
+tokens { CAST_SIGN }
+
 wholeStatement : statement ';'? EOF ;
 
 wholeType : type EOF ;
@@ -269,7 +272,7 @@ product : signed (operators+=('*' | '/' | '%' | 'DIV') signed)* ;
 
 signed : sign=('+' | '-' | '~') signed | primary selector* ;
 
-selector : '.' identifier | '[' expression ']' ;
+selector : '.' identifier | '[' expression ']' | CAST_SIGN type ;
 
 primary
   : value=('NULL' | 'TRUE' | 'FALSE')                                               # constant

@@ -35,7 +35,7 @@ public final class CsvReader implements FormatReader {
   /** So many fields, and their text, stay in the nearest cache from one column to the next. */
   private static final int BLOCK_CELLS = 2_048;
 
-  private static final Set<TypeID> NUMBERS =
+  static final Set<TypeID> NUMBERS =
       EnumSet.of(TypeID.INTEGER, TypeID.LONG, TypeID.DECIMAL, TypeID.FLOAT, TypeID.DOUBLE);
 
   private static final Set<TypeID> TIMES =
@@ -64,7 +64,7 @@ public final class CsvReader implements FormatReader {
             new Dialect(",", options).terminator);
     boolean header = options.flag(Option.EXTRACT_HEADER);
     ReadRequest request = asked;
-    Layout layout = Layout.detect(sample, request, tabsLikely);
+    Layout layout = Layout.detect(sample, header ? request : request.starOnly(), tabsLikely);
     if (header && options.text(Option.TRIM_SPACE).isEmpty() && layout.isSpaced(sample)) {
       asked.notes().add("Trimmed fields, since a space follows every delimiter.");
       request = asked.withOptions(options.with(Option.TRIM_SPACE, "true"));
@@ -76,7 +76,9 @@ public final class CsvReader implements FormatReader {
       sample.requireWhole(layout.dialect());
     }
     RowShape shape =
-        byTable ? RowShape.byPosition(sample, layout, request) : RowShape.of(sample, layout);
+        byTable
+            ? RowShape.byPosition(sample, layout, request.starOnly())
+            : RowShape.of(sample, layout);
     int[] fields =
         evidence != null
             ? new int[0]
@@ -129,7 +131,11 @@ public final class CsvReader implements FormatReader {
           new Batch(columns.stream().map(it -> new Vector(Types.UnknownType.get())).toList());
       return (batch, flush) -> read(chunk, own, own::clear);
     }
-    return chunk == null ? null : (batch, flush) -> read(chunk, batch, flush);
+    if (chunk == null) {
+      return null;
+    }
+    Piece piece = (batch, flush) -> read(chunk, batch, flush);
+    return piece.counted(() -> rows.count(chunk, dialect));
   }
 
   @Override
@@ -252,6 +258,9 @@ public final class CsvReader implements FormatReader {
       TextConverter converter =
           converters.forType(input.type(), detected.marks(field), () -> detected.dateOrder(field));
       columns.add(new CsvColumn(input, field, converter, request.options()));
+      if (input.asIs() != null && field >= 0) {
+        input.asIs().holdsText(detected.values(field, converters, request.options()));
+      }
     }
     return columns;
   }

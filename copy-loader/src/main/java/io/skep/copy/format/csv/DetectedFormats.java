@@ -4,8 +4,12 @@ import io.skep.copy.batch.Notes;
 import io.skep.copy.convert.DateOrder;
 import io.skep.copy.convert.DecimalMarks;
 import io.skep.copy.convert.NumberTally;
+import io.skep.copy.convert.TextConverters;
+import io.skep.copy.convert.TextValues;
 import io.skep.copy.format.csv.Sample.Line;
+import io.skep.copy.statement.CopyOptions;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +32,7 @@ final class DetectedFormats {
     this.sample = sample;
     this.layout = layout;
     this.shape = shape;
-    this.numberFields = numberFields;
+    this.numberFields = new HashSet<>(numberFields);
     this.marks =
         new DecimalMarks(
             // A delimiter that a file of one column never uses says nothing about it.
@@ -39,6 +43,23 @@ final class DetectedFormats {
 
   DecimalMarks.Column marks(int field) {
     return marks.column(() -> tallies().getOrDefault(field, NumberTally.NONE));
+  }
+
+  /** For a field whose type an expression decides, which it must do before any row is read. */
+  TextValues values(int field, TextConverters converters, CopyOptions options) {
+    DecimalMarks.Column own = marks(field);
+    return new TextValues(
+        type -> {
+          if (CsvReader.NUMBERS.contains(type.typeId())) {
+            numberFields.add(field);
+          }
+          return converters.forType(type, own, () -> dateOrder(field));
+        },
+        () -> {
+          numberFields.add(field);
+          return converters.exact(own);
+        },
+        options);
   }
 
   DateOrder dateOrder(int field) {

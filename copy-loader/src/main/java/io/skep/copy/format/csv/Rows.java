@@ -1,11 +1,13 @@
 package io.skep.copy.format.csv;
 
 import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.Bytes;
 import io.skep.copy.batch.Notes;
 import io.skep.copy.format.ReadRequest;
 import io.skep.copy.format.TextInput;
 import io.skep.copy.format.csv.Tokenizer.Fault;
 import io.skep.copy.statement.Option;
+import java.util.List;
 import java.util.Set;
 
 /** Sorts a file's records into rows, bad rows, and those that are no rows at all. */
@@ -16,7 +18,7 @@ final class Rows {
   private final boolean headerMayBeData;
   private final StrayQuotes quotes;
   private final String delimiterAdvice;
-  private final Notes notes;
+  private final Notes fileNotes;
 
   /** The bytes that a blank row or the header may start with. Most rows need neither test. */
   private final boolean[] watched = new boolean[1 << Byte.SIZE];
@@ -34,14 +36,44 @@ final class Rows {
         layout.width() == 1 && width > 1 && request.options().text(Option.FIELD_DELIMITER).isEmpty()
             ? ". If it has a delimiter other than a comma, semicolon, tab or |, set FIELD_DELIMITER"
             : "";
-    this.notes = request.notes();
+    this.fileNotes = request.notes();
     for (int value = 0; value < watched.length; value++) {
       watched[value] = layout.dialect().isSyntax((byte) value) || header.mayStartWith((byte) value);
     }
   }
 
+  /** How many rows, good or bad, reading the chunk will give. */
+  long count(Chunk chunk, Dialect dialect) {
+    Chunk copy = chunk.copy();
+    boolean allUtf8 = Bytes.isUtf8(copy.text(), 0, copy.length());
+    Tokenizer records = new Tokenizer(copy, dialect);
+    int[] cells = new int[2 * Math.max(width, 1)];
+    Batch batch = new Batch(List.of());
+    Notes unread = new Notes();
+    long count = 0;
+    while (records.hasNext()) {
+      read(records, copy.text(), cells, batch.size() + 1, allUtf8, batch, unread);
+      if (batch.size() == batch.capacity()) {
+        count += batch.size();
+        batch.clear();
+      }
+    }
+    return count + batch.size();
+  }
+
   /** Adds rows until the batch has so many, and stores their cells. */
   void read(Tokenizer records, byte[] text, int[] cells, int rows, boolean allUtf8, Batch batch) {
+    read(records, text, cells, rows, allUtf8, batch, fileNotes);
+  }
+
+  private void read(
+      Tokenizer records,
+      byte[] text,
+      int[] cells,
+      int rows,
+      boolean allUtf8,
+      Batch batch,
+      Notes notes) {
     int first = batch.size();
     while (records.hasNext() && batch.size() < rows) {
       int base = 2 * width * (batch.size() - first);
@@ -56,12 +88,13 @@ final class Rows {
           && !(trailing && hasLast(cells, base))) {
         batch.addRow(records.recordLine());
       } else {
-        addWithCare(records, text, cells, base, batch);
+        addWithCare(records, text, cells, base, batch, notes);
       }
     }
   }
 
-  private void addWithCare(Tokenizer record, byte[] text, int[] cells, int base, Batch batch) {
+  private void addWithCare(
+      Tokenizer record, byte[] text, int[] cells, int base, Batch batch, Notes notes) {
     boolean whole = record.fault() == Fault.NONE && record.fields() == width;
     if (!record.isPlain()) {
       quotes.check(record.record(), record.fault(), whole);

@@ -3,12 +3,15 @@ package io.skep.copy.format.json;
 import static java.util.Objects.requireNonNullElse;
 
 import io.skep.copy.batch.BadFileException;
+import io.skep.copy.batch.Filler;
 import io.skep.copy.convert.ColumnNames;
 import io.skep.copy.convert.Evidence;
 import io.skep.copy.convert.JsonKeys;
 import io.skep.copy.convert.JsonMembers;
 import io.skep.copy.convert.JsonValue;
 import io.skep.copy.convert.JsonValues;
+import io.skep.copy.convert.RawJsonValues;
+import io.skep.copy.format.AsIs;
 import io.skep.copy.format.FormatReader;
 import io.skep.copy.format.Input;
 import io.skep.copy.format.ReadRequest;
@@ -26,10 +29,19 @@ import org.jspecify.annotations.Nullable;
 public final class JsonReader implements FormatReader {
   private static final int PIECE_BYTES = 480 << 10;
 
+  private static final JsonValue SKIP =
+      (json, out) -> {
+        json.skipValue();
+        out.addNull();
+      };
+
   private final InputStream utf8;
   private final ReadRequest request;
   private final Splitter splitter;
   private final JsonMembers members;
+
+  /** Reads only what the WHERE needs. Null if that is nothing. */
+  private final @Nullable JsonRecords whereMembers;
 
   /** Why a record with no matching key is an error. Null if the file need give no column. */
   private final @Nullable String noKeyReason;
@@ -45,10 +57,27 @@ public final class JsonReader implements FormatReader {
     JsonValues values = new JsonValues(request.options(), request.notes());
     request.notes().addLater(this::checkKeys);
     List<JsonMembers.Target> targets = new ArrayList<>();
+    List<JsonMembers.Target> ofWhere = new ArrayList<>();
     for (Input input : request.inputs()) {
-      JsonValue value = values.forType(input.type(), requireNonNullElse(input.name(), ""));
+      AsIs asIs = input.asIs();
+      // A folder's value is plain text, so the file's own must be that too.
+      boolean raw = asIs != null && !input.inFolder();
+      if (asIs != null && raw) {
+        asIs.holdsText(new RawJsonValues(request.options(), request.notes()));
+      }
+      JsonValue value =
+          raw
+              ? RawJsonValues.COPY
+              : values.forType(input.type(), requireNonNullElse(input.name(), ""));
       targets.add(new JsonMembers.Target(input.column(), value, input.ifAbsent()));
+      ofWhere.add(
+          new JsonMembers.Target(
+              input.column(), asIs != null && asIs.filters() ? value : SKIP, Filler.NULL));
     }
+    this.whereMembers =
+        ofWhere.stream().allMatch(target -> target.value() == SKIP)
+            ? null
+            : new JsonMembers(ofWhere, request.names())::add;
     this.members = new JsonMembers(targets, request.names());
     List<String> needed = request.neededNames();
     this.noKeyReason =
@@ -69,14 +98,19 @@ public final class JsonReader implements FormatReader {
     if (chunk instanceof Chunk.Text text) {
       Evidence evidence = request.evidence();
       JsonRecords records = evidence == null ? members::add : JsonRecords.into(evidence);
-      return (batch, flush) -> new RecordReader(text, records, noKeyReason, batch, flush).read();
+      Piece piece =
+          (batch, flush) ->
+              new RecordReader(text, records, whereMembers, noKeyReason, batch, flush).read();
+      return piece.counted(() -> RecordReader.count(text));
     }
     if (chunk instanceof Chunk.LongLine skipped) {
-      return (batch, flush) -> {
-        int row = batch.addRow(skipped.line());
-        RecordReader.reject(batch, row, null, skipped.start(), Splitter.TOO_LONG);
-        flush.run();
-      };
+      Piece piece =
+          (batch, flush) -> {
+            int row = batch.addRow(skipped.line());
+            RecordReader.reject(batch, row, null, skipped.start(), Splitter.TOO_LONG);
+            flush.run();
+          };
+      return piece.counted(() -> 1);
     }
     return null;
   }

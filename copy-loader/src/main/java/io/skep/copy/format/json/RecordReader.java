@@ -11,6 +11,7 @@ import io.skep.copy.convert.JsonValueException;
 import io.skep.copy.format.FormatReader;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one chunk into batches. */
@@ -20,6 +21,7 @@ final class RecordReader {
 
   private final Chunk.Text chunk;
   private final JsonRecords members;
+  private final @Nullable JsonRecords whereMembers;
   private final @Nullable String noKeyReason;
   private final Batch batch;
   private final List<Vector> columns;
@@ -30,17 +32,37 @@ final class RecordReader {
   RecordReader(
       Chunk.Text chunk,
       JsonRecords members,
+      @Nullable JsonRecords whereMembers,
       @Nullable String noKeyReason,
       Batch batch,
       Runnable flush) {
     this.chunk = chunk;
     this.members = members;
+    this.whereMembers = whereMembers;
     this.noKeyReason = noKeyReason;
     this.batch = batch;
     this.columns = List.copyOf(batch.columns());
     this.flush = flush;
     this.json = new JsonCursor(chunk.bytes(), 0, chunk.size());
     json.restart(0, chunk.line());
+  }
+
+  /** How many records, good or bad, reading the chunk will give. */
+  static long count(Chunk.Text chunk) {
+    JsonRecords skip =
+        (json, vectors, row) -> {
+          json.skipValue();
+          return true;
+        };
+    Batch batch = new Batch(List.of());
+    AtomicLong count = new AtomicLong();
+    Runnable flush =
+        () -> {
+          count.addAndGet(batch.size());
+          batch.clear();
+        };
+    new RecordReader(chunk, skip, null, null, batch, flush).read();
+    return count.get();
   }
 
   /** Replaces whatever the row holds so far with nulls. */
@@ -100,7 +122,7 @@ final class RecordReader {
     if (chunk.layout() == Layout.LINES) {
       readLine(row, start, line);
     } else {
-      report(row, readValue(row, start, line));
+      report(row, start, readValue(row, start, line));
     }
     if (batch.wantsTexts()) {
       batch.setText(row, asOneLine(start, json.position()));
@@ -128,7 +150,7 @@ final class RecordReader {
       if (json.line() == lastLine && next != JsonCursor.END && next != '{') {
         throw json.expected("the end of the line");
       }
-      report(row, error);
+      report(row, start, error);
     } catch (JsonSyntaxException e) {
       int end = Bytes.lineEnd(chunk.bytes(), start, chunk.size());
       if (startsPrettyRecord(start, end)) {
@@ -171,9 +193,21 @@ final class RecordReader {
         : new RowError(line, null, json.show(start, json.position()), reason);
   }
 
-  private void report(int row, @Nullable RowError error) {
-    if (error != null) {
+  /** The WHERE may yet leave out a record with a bad value, so it gets its own values. */
+  private void report(int row, int start, @Nullable RowError error) {
+    if (error == null) {
+      return;
+    }
+    if (whereMembers == null || error.column() == null) {
       reject(batch, row, error.column(), error.value(), error.reason());
+      return;
+    }
+    columns.forEach(vector -> vector.truncate(row));
+    try {
+      whereMembers.add(new JsonCursor(chunk.bytes(), start, chunk.size()), columns, row);
+      batch.reject(row, error.column(), error.value(), error.reason());
+    } catch (JsonValueException e) {
+      reject(batch, row, null, e.value(), e.getMessage());
     }
   }
 }

@@ -63,15 +63,17 @@ public final class ParquetReader implements FormatReader {
       return null;
     }
     Footer.RowGroup group = rowGroups.next();
-    return (batch, flush) ->
-        new RowGroupScan(file, inflation, targets, absent)
-            .read(
-                group,
-                batch,
-                () -> {
-                  flush.run();
-                  return true;
-                });
+    Piece piece =
+        (batch, flush) ->
+            new RowGroupScan(file, inflation, targets, absent)
+                .read(
+                    group,
+                    batch,
+                    () -> {
+                      flush.run();
+                      return true;
+                    });
+    return piece.counted(group::rows);
   }
 
   @Override
@@ -86,8 +88,8 @@ public final class ParquetReader implements FormatReader {
       } else {
         Input input = request.inputs().get(i);
         Field field = fields.get(matches[i]);
-        Shape shape = Shape.of(field, input.type(), leaves);
-        targets.add(Target.of(i, input, field, shape, casts));
+        Shape shape = Shape.of(field, input.wanted(), leaves);
+        targets.add(Target.of(i, input.heldAs(shape.type()), field, shape, casts));
       }
     }
   }

@@ -35,11 +35,11 @@ public final class ColumnAdapter {
 
   /** For each input, {@code matches} has the index of its column, or -1. */
   public ColumnAdapter(ReadRequest request, List<FileColumn> columns, int[] matches) {
-    this.inputs = request.inputs();
+    this.inputs = new ArrayList<>(request.inputs());
     this.matches = matches.clone();
     Casts casts = new Casts(request.options(), request.notes());
     for (int i = 0; i < matches.length; i++) {
-      sources.add(matches[i] < 0 ? null : source(columns.get(matches[i]), inputs.get(i), casts));
+      sources.add(matches[i] < 0 ? null : source(columns.get(matches[i]), i, casts));
     }
   }
 
@@ -95,8 +95,10 @@ public final class ColumnAdapter {
     }
   }
 
-  private static Source source(FileColumn column, Input input, Casts casts) {
-    Decoding decoding = column.meaning().given(input.type());
+  private Source source(FileColumn column, int index, Casts casts) {
+    Decoding decoding = column.meaning().given(inputs.get(index).wanted());
+    Input input = inputs.get(index).heldAs(decoding.type());
+    inputs.set(index, input);
     Casts fitting = DecimalDecodings.isText(decoding) ? casts.withDecimalPoint() : casts;
     return new Source(decoding, cast(column.name(), decoding.type(), input, fitting));
   }
