@@ -118,6 +118,7 @@ public final class SkepServer implements AutoCloseable {
     http.serve(
         executor,
         views,
+        jobs.loads(),
         iceberg,
         thrift.start(calls, logins, metastore.memory),
         settings,

@@ -67,6 +67,14 @@ public final class CopyInto {
     return Dialects.is(lexer(text).nextToken(), "copy");
   }
 
+  public static boolean isRetry(String text) {
+    return Dialects.is(lexer(text).nextToken(), "retry");
+  }
+
+  public static CopyIntoParser.RetryContext parseRetry(String text) {
+    return parse(tokens(text), CopyIntoParser.RULE_retry, CopyIntoParser::retry);
+  }
+
   /** Whether it is a CREATE that goes on with AS SELECT. */
   public static boolean isCreateAsSelect(String text) {
     return Dialects.is(lexer(text).nextToken(), "create")
@@ -182,7 +190,7 @@ public final class CopyInto {
 
   /** A DESCRIBE of a table has no string, so it is the same in both dialects. */
   static boolean startsWith(Token first) {
-    return first.getText().matches("(?i)copy|list|describe|desc");
+    return first.getText().matches("(?i)copy|retry|list|describe|desc");
   }
 
   /** Shortens the list where nearly any token may follow. Only then does it include UNCLOSED. */

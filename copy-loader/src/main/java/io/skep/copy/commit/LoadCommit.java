@@ -12,11 +12,13 @@ import io.skep.copy.pipeline.FileOutcome;
 import io.skep.copy.pipeline.LoadResult;
 import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.queue.LoadStore;
+import io.skep.copy.reject.RejectStore;
 import io.skep.core.postgres.Transaction;
 import io.skep.iceberg.TableChange;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
@@ -100,8 +102,10 @@ public record LoadCommit(
   }
 
   private void succeed(Transaction transaction, @Nullable Long snapshotId) {
-    LoadStore.succeed(transaction, attempt, plan.result(result, snapshotId));
-    LoadStore.addErrors(transaction, attempt.claim().load(), result.errors());
+    UUID load = attempt.claim().load();
+    LoadStore.succeed(transaction, attempt, plan.result(load, result, snapshotId));
+    LoadStore.addErrors(transaction, load, result.errors());
+    new RejectStore(load).add(transaction, result.files());
   }
 
   /** The constraints must be as planned, and the loads that made it skip files must stand. */
@@ -128,7 +132,11 @@ public record LoadCommit(
         result.files().stream()
             .filter(it -> !it.skipped() && it.file().isReadToEnd())
             .collect(groupingBy(it -> Objects.requireNonNull(it.hash())));
-    if (history.at(transaction, uris).stream().anyMatch(this::isUnknownToPlan)
+    List<LoadedPart> parts = history.at(transaction, uris);
+    if (!plan.selection().keepsOrigins(parts)) {
+      throw OvertakenException.byChange();
+    }
+    if (parts.stream().anyMatch(this::isUnknownToPlan)
         || history.withHash(transaction, byHash.keySet()).stream()
             .filter(this::isUnknownToPlan)
             .anyMatch(

@@ -6,10 +6,12 @@ import io.skep.copy.history.Selection;
 import io.skep.copy.pipeline.FileOutcome;
 import io.skep.copy.pipeline.LoadResult;
 import io.skep.copy.queue.LoadStatus;
+import io.skep.copy.reject.RejectNotes;
 import io.skep.copy.source.FileNames;
 import io.skep.core.catalog.table.StoredTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.LocationProvider;
@@ -35,7 +37,7 @@ public record LoadPlan(
         && table.spec().equals(version.spec());
   }
 
-  public LoadStatus.Result result(LoadResult read, @Nullable Long snapshotId) {
+  public LoadStatus.Result result(UUID load, LoadResult read, @Nullable Long snapshotId) {
     List<String> failed =
         read.files().stream()
             .filter(outcome -> !outcome.countsAsLoaded())
@@ -53,6 +55,7 @@ public record LoadPlan(
           FileNames.note("Skipped", "for errors", failed) + " See information_schema.load_errors.");
     }
     read.notes().stream().map(Note::text).forEach(notes::add);
+    notes.addAll(RejectNotes.of(load, read.files(), dryRun));
     return new LoadStatus.Result(
         read.files().stream().mapToLong(FileOutcome::loaded).sum(),
         read.files().stream().mapToLong(FileOutcome::rejected).sum(),

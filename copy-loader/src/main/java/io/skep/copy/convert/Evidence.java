@@ -30,6 +30,7 @@ public final class Evidence {
   private volatile boolean matchesTable;
   private volatile boolean headless;
   private volatile boolean declared;
+  private volatile List<NestedField> columns = List.of();
 
   /** One column of a file with a header. Each method takes one value, and ignores a NULL. */
   public final class Cells {
@@ -96,14 +97,24 @@ public final class Evidence {
     return declared;
   }
 
+  /** The file's own columns, in order. Those of a header are strings, and JSON has none. */
+  public List<NestedField> columns() {
+    return columns;
+  }
+
   /** For a file that states its types. */
-  public void declare(Types.StructType columns) {
+  public void declare(Types.StructType stated) {
     declared = true;
-    declare(records, columns);
+    columns = stated.fields();
+    declare(records, stated);
   }
 
   /** Names may be blank, or repeated. */
   public List<Cells> header(List<String> names) {
+    columns =
+        ColumnNames.distinct(names).stream()
+            .map(name -> NestedField.optional(0, name, Types.StringType.get()))
+            .toList();
     return members(records, names).stream().map(Cells::new).toList();
   }
 
@@ -131,17 +142,17 @@ public final class Evidence {
 
   private List<FieldEvidence> members(FieldEvidence parent, List<String> given) {
     List<String> names = ColumnNames.distinct(given);
-    int[] columns = new int[names.size()];
-    Arrays.fill(columns, ColumnNames.ABSENT);
+    int[] targets = new int[names.size()];
+    Arrays.fill(targets, ColumnNames.ABSENT);
     try {
       int[] matches = parent.columnNames().match(names, "column");
       IntStream.range(0, matches.length)
           .filter(column -> matches[column] != ColumnNames.ABSENT)
-          .forEach(column -> columns[matches[column]] = column);
+          .forEach(column -> targets[matches[column]] = column);
     } catch (BadValueException e) {
       throw new BadFileException(e.getMessage());
     }
-    List<FieldEvidence> members = parent.members(names, columns);
+    List<FieldEvidence> members = parent.members(names, targets);
     for (int i = 0; i < members.size(); i++) {
       see(members.get(i), place(0, i));
     }

@@ -1,8 +1,11 @@
 package io.skep.copy.history;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.skep.copy.batch.RowError;
 import io.skep.copy.pipeline.FileOutcome;
 import io.skep.copy.source.FilePart;
+import io.skep.copy.source.RecordSet;
+import io.skep.copy.source.RetriedRecords;
 import io.skep.copy.source.SourceFile;
 import java.util.List;
 import java.util.Objects;
@@ -13,9 +16,11 @@ import org.jspecify.annotations.Nullable;
  * A file that a load read. Manifest lists hold these as JSON, so the components' names must stay.
  *
  * @param size where the load stopped reading, and start where it began, as in {@link FilePart}
- * @param stamp empty if the load stopped before the end of the file
+ * @param stamp empty if the load stopped before the end of the file, or took only some of its
+ *     records
  * @param hash null if errors kept the file out
  * @param records null if the file is only assumed to be loaded
+ * @param retried set if a retry took some of the part's records: which, and who took the others
  */
 public record HistoryEntry(
     String uri,
@@ -27,7 +32,8 @@ public record HistoryEntry(
     long rejected,
     @Nullable String firstError,
     long start,
-    @Nullable String startHash) {
+    @Nullable String startHash,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RetriedRecords retried) {
   /** The URI of the entry that stands for a recovered load's files, if they are not known. */
   static final String UNKNOWN = "";
 
@@ -38,32 +44,38 @@ public record HistoryEntry(
   public static HistoryEntry of(FileOutcome outcome) {
     SourceFile file = outcome.file();
     RowError error = outcome.firstError();
+    RetriedRecords asked = file.part().only();
+    // A retry without rows has no snapshot to undo, so it must not make its file count as loaded.
+    boolean counts = asked == null ? outcome.countsAsLoaded() : outcome.loaded() > 0;
+    RecordSet left = outcome.rejects().numbers();
     return new HistoryEntry(
         file.uri(),
         file.name(),
         file.part().end(),
-        file.isReadToEnd() ? file.stamp() : "",
-        outcome.countsAsLoaded() ? outcome.hash() : null,
+        file.isReadToEnd() && asked == null ? file.stamp() : "",
+        counts ? outcome.hash() : null,
         outcome.loaded(),
         outcome.rejected(),
         error == null ? null : error.describe(file.name()),
         file.part().start(),
-        file.part().startHash());
+        file.part().startHash(),
+        asked == null || !counts ? null : left == null ? asked : asked.without(left));
   }
 
   public static HistoryEntry assumed(SourceFile file, String hash) {
     return new HistoryEntry(
-        file.uri(), file.name(), file.size(), file.stamp(), hash, null, 0, null, 0, null);
+        file.uri(), file.name(), file.size(), file.stamp(), hash, null, 0, null, 0, null, null);
   }
 
   /** The entries of a load whose files cannot be found out. The cause is a sentence. */
   static List<HistoryEntry> unknownFiles(String cause) {
-    return List.of(new HistoryEntry(UNKNOWN, "(unknown files)", 0, "", "", 0L, 0, cause, 0, null));
+    return List.of(
+        new HistoryEntry(UNKNOWN, "(unknown files)", 0, "", "", 0L, 0, cause, 0, null, null));
   }
 
   /** An error quotes a value, which whoever reads the table's files may have no right to see. */
   public HistoryEntry withoutError() {
     return new HistoryEntry(
-        uri, name, size, stamp, hash, records, rejected, null, start, startHash);
+        uri, name, size, stamp, hash, records, rejected, null, start, startHash, retried);
   }
 }

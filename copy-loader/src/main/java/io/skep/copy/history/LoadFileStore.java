@@ -141,10 +141,10 @@ public record LoadFileStore(long tableId, String tableUuid) {
             INSERT INTO skep.load_files
                 (commit_id, position, table_id, uri_hash, uri, name, size, stamp, content_hash,
                  records, rejected_records, first_error, start, start_hash,
-                 moved_name, moved_uri, moved_uri_hash)
+                 moved_name, moved_uri, moved_uri_hash, origin_load_id, taken_records)
             SELECT ?, position, table_id, uri_hash, uri, name, size, stamp, content_hash,
                    records, rejected_records, first_error, start, start_hash,
-                   moved_name, moved_uri, moved_uri_hash
+                   moved_name, moved_uri, moved_uri_hash, origin_load_id, taken_records
             FROM skep.load_files
             WHERE commit_id = ? AND content_hash IS NOT NULL AND records IS NOT NULL
             """)
@@ -158,14 +158,16 @@ public record LoadFileStore(long tableId, String tableUuid) {
         .query(
             """
             INSERT INTO skep.load_files (commit_id, table_id, uri_hash, uri, name, size, stamp,
-              content_hash, records, rejected_records, first_error, start, start_hash, position)
+              content_hash, records, rejected_records, first_error, start, start_hash,
+              origin_load_id, taken_records, position)
             SELECT ?, ?, uri_hash, uri, name, size, stamp, hash, records, rejected, error,
-                   start, start_hash,
+                   start, start_hash, origin::uuid, taken,
                    n + (SELECT coalesce(max(position), 0) FROM skep.load_files WHERE commit_id = ?)
             FROM unnest(?::bytea[], ?::text[], ?::text[], ?::bigint[], ?::text[], ?::text[],
-                        ?::bigint[], ?::bigint[], ?::text[], ?::bigint[], ?::text[])
+                        ?::bigint[], ?::bigint[], ?::text[], ?::bigint[], ?::text[], ?::text[],
+                        ?::bytea[])
                  WITH ORDINALITY AS f (uri_hash, uri, name, size, stamp, hash, records, rejected, error,
-                       start, start_hash, n)
+                       start, start_hash, origin, taken, n)
             """)
         .bind(commit)
         .bind(tableId)
@@ -181,6 +183,16 @@ public record LoadFileStore(long tableId, String tableUuid) {
         .bindTextArray(files.stream().<@Nullable String>map(HistoryEntry::firstError).toList())
         .bindLongArray(files.stream().map(HistoryEntry::start).toList())
         .bindTextArray(files.stream().<@Nullable String>map(HistoryEntry::startHash).toList())
+        .bindTextArray(
+            files.stream()
+                .<@Nullable String>map(
+                    it -> it.retried() == null ? null : it.retried().origin().toString())
+                .toList())
+        .bindBytesArray(
+            files.stream()
+                .<byte @Nullable []>map(
+                    it -> it.retried() == null ? null : it.retried().records().toBytes())
+                .toList())
         .update();
   }
 

@@ -1,5 +1,7 @@
 package io.skep.copy.history;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.skep.copy.batch.RowError;
 import io.skep.copy.pipeline.LoadResult.FileError;
 import io.skep.copy.source.FileNames;
@@ -25,14 +27,21 @@ import org.jspecify.annotations.Nullable;
  * @param considered the parts that were looked at. Any others are from a concurrent load
  * @param omitted how many loaded files the listing has left out
  * @param setAside why each file of that state is not read
+ * @param remarks notes beyond those that the choices give
  */
 public record Selection(
-    List<Choice> choices, Set<LoadedPart.Key> considered, long omitted, List<FileError> setAside) {
+    List<Choice> choices,
+    Set<LoadedPart.Key> considered,
+    long omitted,
+    List<FileError> setAside,
+    List<String> remarks) {
 
   public enum State {
     NEW,
     /** Earlier loads have taken some of its records. */
     GROWN,
+    /** A retry takes the records that an earlier load rejected. */
+    RETRIED,
     LOADED,
     MOVED,
     CHANGED,
@@ -75,7 +84,7 @@ public record Selection(
   }
 
   Selection(List<Choice> choices, Set<LoadedPart.Key> considered) {
-    this(choices, considered, 0, List.of());
+    this(choices, considered, 0, List.of(), List.of());
   }
 
   public static Selection ofAll(List<SourceFile> files) {
@@ -99,7 +108,7 @@ public record Selection(
         errors.add(new FileError(file, new RowError(0, null, null, brief)));
       }
     }
-    return new Selection(kept, considered, listed.omitted(), errors);
+    return new Selection(kept, considered, listed.omitted(), errors, remarks);
   }
 
   /** Applies ON_CHANGED_FILE, and refuses the load if any file's state is uncertain. */
@@ -113,7 +122,11 @@ public record Selection(
     return onChange.equals("skip")
         ? this
         : new Selection(
-            choices.stream().map(Choice::readIfChanged).toList(), considered, omitted, setAside);
+            choices.stream().map(Choice::readIfChanged).toList(),
+            considered,
+            omitted,
+            setAside,
+            remarks);
   }
 
   public List<SourceFile> toRead() {
@@ -138,8 +151,18 @@ public record Selection(
     return omitted > 0 || choices.stream().anyMatch(choice -> choice.state() != State.NEW);
   }
 
+  /** Whether these parts show that the table still has the other records of each retried file. */
+  public boolean keepsOrigins(List<LoadedPart> parts) {
+    Set<LoadedPart.Key> standing =
+        parts.stream()
+            .filter(it -> it.counts() && !it.inDoubt())
+            .map(LoadedPart::key)
+            .collect(toSet());
+    return with(State.RETRIED).allMatch(it -> standing.contains(it.earlier().get(0).key()));
+  }
+
   public List<String> notes() {
-    List<String> notes = new ArrayList<>();
+    List<String> notes = new ArrayList<>(remarks);
     String force = " FORCE true loads regardless.";
     List<String> moved =
         with(State.MOVED)
@@ -171,8 +194,7 @@ public record Selection(
     return with(state).map(choice -> choice.file().name()).toList();
   }
 
-  private static void note(
-      List<String> notes, String verb, String why, List<String> names, String advice) {
+  static void note(List<String> notes, String verb, String why, List<String> names, String advice) {
     if (!names.isEmpty()) {
       notes.add(FileNames.note(verb, why, names) + advice);
     }

@@ -44,12 +44,21 @@ public record TargetTable(
     return new LoadCommitStore(id);
   }
 
+  public RetryStore retries() {
+    return new RetryStore(id);
+  }
+
   public LoadFileStore history(TableMetadata version) {
     return new LoadFileStore(id, LoadSnapshot.tableUuid(version));
   }
 
   public <T> T read(Function<Transaction, T> statement) {
     return postgres.autocommit(statement);
+  }
+
+  /** For several statements that must see the same. */
+  <T> T readAtOnce(Function<Transaction, T> statements) {
+    return postgres.snapshot(statements);
   }
 
   /** Until this is closed, the load holds no slot and counts as waiting for an engine. */

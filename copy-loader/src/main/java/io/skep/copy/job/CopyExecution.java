@@ -9,6 +9,7 @@ import io.skep.copy.history.FileHashes;
 import io.skep.copy.history.FileSelector;
 import io.skep.copy.history.HistoryEntry;
 import io.skep.copy.history.Origin;
+import io.skep.copy.history.RetrySelector;
 import io.skep.copy.history.Selection;
 import io.skep.copy.history.TargetTable;
 import io.skep.copy.key.LoadKeys;
@@ -107,6 +108,12 @@ record CopyExecution(
 
   private Selection select(TableMetadata table) {
     attempt.lease().awaitSlot();
+    UUID retried = attempt.claim().retried();
+    if (retried != null) {
+      return new RetrySelector(
+              target, table, sources, statement, retried, attempt.progress(), resources.threads())
+          .select();
+    }
     return new FileSelector(target, table, sources, hashes, statement.options(), attempt.progress())
         .select(listed.files())
         .within(listed, statement.options());
@@ -135,7 +142,8 @@ record CopyExecution(
     if (files.isEmpty()) {
       return new LoadResult(List.of(), List.of(), List.of(), List.of());
     }
-    if (!SparkLoader.isChosen(settings, statement, files)) {
+    if (!SparkLoader.isChosen(settings, statement, files)
+        || !files.stream().allMatch(SourceFile::isAtItsName)) {
       return readHere(plan, keys, output);
     }
     // A task sees only its own files, so the keys are checked in what the tasks have written.
@@ -154,7 +162,7 @@ record CopyExecution(
     return new SparkLoader(
             settings,
             "Skep load " + claim.load(),
-            claim.statement(),
+            claim.statements(),
             Sources.nameIn(statement),
             plan.table(),
             plan.constraints(),

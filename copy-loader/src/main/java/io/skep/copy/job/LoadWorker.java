@@ -22,9 +22,9 @@ import io.skep.copy.queue.LoadStore;
 import io.skep.copy.queue.Scratch;
 import io.skep.copy.source.ListedFiles;
 import io.skep.copy.source.Sources;
-import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.Option;
+import io.skep.copy.statement.RetryParser;
 import io.skep.core.jobs.JobQueue;
 import io.skep.core.jobs.Lease;
 import io.skep.core.jobs.QueuedJob;
@@ -208,7 +208,8 @@ final class LoadWorker {
     }
     Offer offer = prepared.asMap().remove(claim.load());
     Prepared work = offer == null ? null : offer.work();
-    CopyStatement statement = work == null ? CopyParser.parse(claim.statement()) : work.statement();
+    CopyStatement statement =
+        work == null ? RetryParser.combine(claim.statements()) : work.statement();
     ListedFiles listed = work == null ? list(statement, target, attempt) : work.files();
     copy(target, attempt, statement, listed);
   }
@@ -235,6 +236,11 @@ final class LoadWorker {
   }
 
   private ListedFiles list(CopyStatement statement, TargetTable target, LoadAttempt attempt) {
+    if (attempt.claim().retried() != null) {
+      // Its files are those that the earlier load noted.
+      sources.requireKnown(statement);
+      return new ListedFiles(List.of(), List.of());
+    }
     return sources.list(
         statement,
         statement.options().flag(Option.FORCE)

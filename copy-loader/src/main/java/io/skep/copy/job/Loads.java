@@ -14,10 +14,12 @@ import io.skep.copy.queue.LoadStatus;
 import io.skep.copy.queue.LoadStore;
 import io.skep.copy.queue.Scratch;
 import io.skep.copy.queue.UncommittedFiles;
+import io.skep.copy.reject.Download;
 import io.skep.copy.remote.SparkLoader;
 import io.skep.copy.source.Sources;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.Option;
+import io.skep.copy.statement.RetryParser;
 import io.skep.core.Metastore;
 import io.skep.core.auth.access.Access;
 import io.skep.core.auth.access.Permission;
@@ -29,12 +31,14 @@ import io.skep.core.jobs.JobQueue;
 import io.skep.core.jobs.Jobs;
 import io.skep.core.lock.EngineTurnStore;
 import io.skep.core.lock.LockSettings;
+import io.skep.core.memory.Spool;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Settings;
 import io.skep.core.model.TableKey;
 import io.skep.core.postgres.Postgres;
 import io.skep.core.postgres.RowLock;
+import io.skep.core.postgres.Transaction;
 import io.skep.core.storage.StoreHold;
 import io.skep.core.storage.StoreShare;
 import io.skep.core.storage.Warehouse;
@@ -49,6 +53,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.TableMetadata;
 
@@ -159,18 +164,44 @@ public final class Loads implements AutoCloseable {
     return id;
   }
 
+  /** Queues a RETRY LOAD, which needs what the load needed, and the right to see that load. */
+  public UUID submitRetry(Caller caller, String sql, UUID load) {
+    require(caller, Permission.SELECT, load);
+    ClaimedLoad retried = postgres.snapshot(transaction -> RetriedLoads.find(transaction, load));
+    StoredTable table =
+        postgres.snapshot(transaction -> tableOf(transaction, caller, Permission.INSERT, load));
+    CopyStatement statement =
+        RetryParser.combine(Stream.concat(retried.statements().stream(), Stream.of(sql)).toList());
+    access.requireSource(caller, Sources.nameIn(statement));
+    admit(caller, statement, table);
+    sources.requireKnown(statement);
+    UUID id = UUID.randomUUID();
+    boolean dryRun = statement.options().flag(Option.VALIDATE);
+    postgres.execute(
+        transaction -> {
+          LoadStore.add(transaction, id, caller, table, sql, dryRun, null);
+          LoadStore.markAsRetry(transaction, id, retried);
+        });
+    jobs.wake(LoadStore.QUEUE);
+    return id;
+  }
+
+  /** Writes the records that a load kept, if the caller may see it. */
+  public Download.Summary download(Caller caller, UUID id, Spool out) {
+    require(caller, Permission.SELECT, id);
+    return postgres.snapshot(
+        transaction -> {
+          out.clear();
+          return Download.write(transaction, LoadStore.status(transaction, id).id(), out);
+        });
+  }
+
   /** Queues an UNDO LOAD, which is run, watched and cancelled as a load is. */
   public UUID submitUndo(Caller caller, UUID load) {
     UUID id = UUID.randomUUID();
     postgres.execute(
         transaction -> {
-          StoredTable table =
-              tables.byIds(transaction, List.of(LoadStore.tableOf(transaction, load))).stream()
-                  .findFirst()
-                  .orElseThrow(
-                      () ->
-                          Failure.NOT_FOUND.because("The table of load %s has been dropped", load));
-          access.require(transaction, caller, Permission.DELETE, table.id(), tableOf(load));
+          StoredTable table = tableOf(transaction, caller, Permission.DELETE, load);
           LoadStore.add(transaction, id, caller, table, "UNDO LOAD '" + load + "'", false, load);
         });
     jobs.wake(LoadStore.QUEUE);
@@ -189,6 +220,17 @@ public final class Loads implements AutoCloseable {
             access.require(transaction, caller, permission, owner.tableId(), tableOf(id));
           }
         });
+  }
+
+  private StoredTable tableOf(
+      Transaction transaction, Caller caller, Permission needed, UUID load) {
+    StoredTable table =
+        tables.byIds(transaction, List.of(LoadStore.tableOf(transaction, load))).stream()
+            .findFirst()
+            .orElseThrow(
+                () -> Failure.NOT_FOUND.because("The table of load %s has been dropped", load));
+    access.require(transaction, caller, needed, table.id(), tableOf(load));
+    return table;
   }
 
   private static String tableOf(UUID load) {

@@ -110,12 +110,17 @@ record UndoExecution(
   @Override
   public void finish(Transaction transaction, long snapshotId) {
     referenced.requireSameChildren(transaction);
+    target.retries().requireNoRetry(transaction, load.id());
+    List<String> origins = target.retries().originsOf(transaction, load.commit());
     String note =
-        "Took out the %s of load %s. Its %s can be loaded again."
+        "Took out the %s of load %s. %s"
             .formatted(
                 load.records() == 1 ? "1 row" : load.records() + " rows",
                 load.id(),
-                load.files() == 1 ? "file" : load.files() + " files");
+                origins.isEmpty()
+                    ? "Its %s can be loaded again."
+                        .formatted(load.files() == 1 ? "file" : load.files() + " files")
+                    : "RETRY LOAD '%s' can load its records again.".formatted(origins.get(0)));
     LoadStore.succeed(
         transaction,
         attempt,

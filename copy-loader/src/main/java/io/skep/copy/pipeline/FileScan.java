@@ -69,11 +69,6 @@ final class FileScan implements Closeable {
     return records;
   }
 
-  /** Call it once a piece has been taken. */
-  synchronized byte @Nullable [] header() {
-    return requireNonNull(reader).header();
-  }
-
   boolean isExhausted() {
     return exhausted;
   }

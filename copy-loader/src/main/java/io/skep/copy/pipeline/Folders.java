@@ -36,6 +36,11 @@ public final class Folders {
     return folders;
   }
 
+  /** Whether two paths give the same columns the same values. */
+  public static boolean areAlike(String one, String other) {
+    return of(one).equals(of(other));
+  }
+
   /** The keys that both paths have, with different values. */
   public static List<String> conflicts(String one, String other) {
     Map<String, List<Folder>> others = of(other);

@@ -2,7 +2,10 @@ package io.skep.copy.pipeline;
 
 import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Batch;
+import io.skep.copy.batch.Notes;
 import io.skep.copy.batch.RowError;
+import io.skep.copy.convert.BadValueException;
+import io.skep.copy.format.FormatReader;
 import io.skep.core.memory.Reservation;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,13 +14,13 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -86,65 +89,82 @@ final class RecordKeeper {
             task.check();
             try {
               work.accept(scan);
-            } catch (IOException | UncheckedIOException | NotFoundException | BadFileException e) {
+            } catch (IOException
+                | UncheckedIOException
+                | NotFoundException
+                | BadFileException
+                | BadValueException e) {
               LOG.debug("Not all that a load rejected could be read again", e);
             }
           }
         });
   }
 
-  private void readRecords(FileScan first) throws IOException {
-    NavigableMap<Integer, BitSet> rejected = first.records().rejected();
-    try (FileScan again = new FileScan(first.file(), first.order(), plan, new Progress())) {
-      Batch batch = plan.newBatch();
-      batch.askForTexts();
-      int piece = 0;
-      for (Integer next = rejected.ceilingKey(piece);
-          next != null && records.mayTake(first.order(), RecordTally.position(next, 0));
-          next = rejected.ceilingKey(++piece)) {
-        readPiece(again, batch, rejected.get(piece));
-      }
+  private void readRecords(FileScan file) throws IOException {
+    if (!wantsFrom(file, 0)) {
+      return;
     }
-  }
-
-  /** Passes over a piece without rejected records. */
-  private void readPiece(FileScan file, Batch batch, @Nullable BitSet rejected) throws IOException {
-    task.check();
-    Reservation ofPiece = memory.part();
-    try (ofPiece) {
-      FileScan.Numbered taken = file.take();
-      if (taken == null) {
-        throw new IOException("it has fewer pieces than before");
-      }
-      byte[] header = taken.number() == 0 ? file.header() : null;
+    Reservation ofFile = memory.part();
+    try (ofFile;
+        WholeRecords again = new WholeRecords(file.file())) {
+      FormatReader reader = again.open(plan.forFile(file.file(), new Notes()).request());
+      byte[] header = reader.header();
       if (header != null) {
         records.add(file.order(), FirstRecords.HEADER, new Rejects.Kept(0, header, null, null));
       }
-      if (rejected != null) {
-        Batch own = file.batchFor(batch);
-        taken.piece().read(own, () -> keep(file, taken.number(), own, rejected));
+      for (int piece = 0; wantsFrom(file, piece); piece++) {
+        task.check();
+        readPiece(file, piece, reader, again);
       }
     }
   }
 
-  private void keep(FileScan file, int piece, Batch batch, BitSet rejected) {
-    task.check();
-    file.records().add(piece, batch);
-    for (int row = 0; row < batch.size(); row++) {
-      long position = batch.position(row);
-      byte[] text = rejected.get(RecordTally.indexOf(position)) ? batch.text(row) : null;
-      if (text != null) {
-        RowError error = errors.of(file, batch.line(row), position);
-        records.add(
-            file.order(),
-            position,
-            new Rejects.Kept(
-                batch.line(row),
-                text,
-                error == null ? null : error.column(),
-                error == null ? null : error.reason()));
+  /** Whether this piece or a later one has a rejected record for which there may be room. */
+  private boolean wantsFrom(FileScan file, int piece) {
+    Integer next = file.records().rejected().ceilingKey(piece);
+    return next != null && records.mayTake(file.order(), RecordTally.position(next, 0));
+  }
+
+  /** Passes over a piece without rejected records. */
+  private void readPiece(FileScan file, int number, FormatReader reader, WholeRecords again)
+      throws IOException {
+    Reservation ofPiece = memory.part();
+    try (ofPiece) {
+      FormatReader.Piece piece = reader.next();
+      BitSet rejected = file.records().rejected().get(number);
+      if (piece == null) {
+        throw new IOException("it has fewer pieces than before");
+      } else if (rejected != null) {
+        Batch batch = again.batch();
+        AtomicLong before = new AtomicLong(RecordTally.position(number, 0));
+        piece.read(
+            batch,
+            () -> {
+              task.check();
+              batch.positionFrom(before.getAndAdd(batch.size()));
+              IntStream.range(0, batch.size())
+                  .filter(row -> rejected.get(RecordTally.indexOf(batch.position(row))))
+                  .forEach(row -> keep(file, again, row));
+              batch.clear();
+            });
       }
     }
-    batch.clear();
+  }
+
+  private void keep(FileScan file, WholeRecords again, int row) {
+    long line = again.batch().line(row);
+    long position = again.batch().position(row);
+    byte[] text = records.mayTake(file.order(), position) ? again.text(row) : null;
+    if (text != null) {
+      RowError error = errors.of(file, line, position);
+      records.add(
+          file.order(),
+          position,
+          new Rejects.Kept(
+              line,
+              text,
+              error == null ? null : error.column(),
+              error == null ? null : error.reason()));
+    }
   }
 }

@@ -2,7 +2,9 @@ package io.skep.copy.queue;
 
 import io.skep.core.model.Caller;
 import io.skep.core.model.TableKey;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table its name when the load was submitted
  * @param undone the load to take out, if this is an UNDO LOAD
+ * @param retried set if this is a RETRY LOAD
+ * @param retriedStatements that load's {@link #statements}
  * @param operation set for a table job, such as OPTIMIZE, which is run as a load is
  */
 public record ClaimedLoad(
@@ -19,8 +23,15 @@ public record ClaimedLoad(
     TableKey table,
     String statement,
     @Nullable UUID undone,
+    @Nullable UUID retried,
+    List<String> retriedStatements,
     @Nullable String operation,
     Caller caller) {
+  /** Its own statement, after those that a retry builds on. */
+  public List<String> statements() {
+    return Stream.concat(retriedStatements.stream(), Stream.of(statement)).toList();
+  }
+
   /** What messages call it. */
   public String noun() {
     return operation == null ? "load" : "job";

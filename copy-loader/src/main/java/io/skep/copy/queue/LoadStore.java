@@ -59,6 +59,17 @@ public final class LoadStore {
         .update();
   }
 
+  /** Makes a row that this transaction has added a retry of that load. */
+  public static void markAsRetry(Transaction transaction, UUID id, ClaimedLoad retried) {
+    transaction
+        .query(
+            "UPDATE skep.loads SET retried_load_id = ?::uuid, retried_statements = ? WHERE id = ?::uuid")
+        .bind(retried.load().toString())
+        .bindTextArray(retried.statements())
+        .bind(id.toString())
+        .defer();
+  }
+
   /** Moves a row that this transaction has added into a queue of table jobs. */
   public static void markAsJob(Transaction transaction, UUID id, JobQueue queue, String operation) {
     transaction
@@ -267,6 +278,8 @@ public final class LoadStore {
             row.getString("table_name")),
         row.getString("statement"),
         row.isNull("undone_load_id") ? null : UUID.fromString(row.getString("undone_load_id")),
+        row.isNull("retried_load_id") ? null : UUID.fromString(row.getString("retried_load_id")),
+        row.getTextArray("retried_statements"),
         row.getNullableString("operation"),
         new Caller(row.getNullableString("user_name"), row.getTextArray("user_groups")).admitted());
   }

@@ -28,7 +28,7 @@ public final class Messages {
       String sourceUri,
       @Nullable String sourceUser,
       Map<String, String> sourceHadoop,
-      String statement,
+      List<String> statements,
       String table,
       byte[] constraints,
       String now,

@@ -7,8 +7,8 @@ import io.skep.copy.pipeline.RejectedException;
 import io.skep.copy.pipeline.Resources;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.source.Sources;
-import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.RetryParser;
 import io.skep.copy.write.LoadOutput;
 import io.skep.core.model.Caller;
 import io.skep.core.model.MetastoreException;
@@ -39,7 +39,7 @@ public final class RemoteTask {
   private RemoteTask(Messages.Job job, Messages.Task task) {
     this.job = job;
     this.task = task;
-    this.statement = CopyParser.parse(job.statement());
+    this.statement = RetryParser.combine(job.statements());
     this.table = TableMetadataParser.fromJson(job.table());
     this.caller = job.login().caller();
   }

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 public record SparkLoader(
     Settings settings,
     String name,
-    String sql,
+    List<String> statements,
     String source,
     TableMetadata table,
     SQLAllTableConstraints constraints,
@@ -156,7 +156,7 @@ public record SparkLoader(
         from.uri(),
         from.user(),
         from.hadoop(),
-        sql,
+        statements,
         TableMetadataParser.toJson(table),
         ThriftBytes.encode(constraints),
         Instant.now().toString(),

@@ -30,6 +30,11 @@ public record SourceFile(
     return part.end() == size;
   }
 
+  /** False if a retry reads it from a new place or from a copy, where Spark would not find it. */
+  public boolean isAtItsName() {
+    return content.location().equals(uri);
+  }
+
   public FileIdentity identity() {
     return FileIdentity.of(stamp);
   }

@@ -42,9 +42,16 @@ final class OptionList {
    * @param format null if the files' extensions are to tell
    */
   static CopyOptions read(List<OptionContext> options, @Nullable FileFormat format) {
+    return read(options, format, CopyOptions.NONE);
+  }
+
+  /** The options that are given replace those that are inherited. */
+  static CopyOptions read(
+      List<OptionContext> options, @Nullable FileFormat format, CopyOptions inherited) {
     OptionList list = new OptionList();
+    list.values.putAll(inherited.values());
     options.forEach(option -> list.given.put(named(option), option));
-    return list.checked(format);
+    return list.checked(format, inherited.nullIf());
   }
 
   static String text(LiteralContext literal) {
@@ -70,8 +77,9 @@ final class OptionList {
     return known;
   }
 
-  private CopyOptions checked(@Nullable FileFormat format) {
-    List<String> nullIf = new ArrayList<>();
+  private CopyOptions checked(@Nullable FileFormat format, List<String> inherited) {
+    List<String> nullIf =
+        new ArrayList<>(given.containsKey(Option.NULL_IF) ? List.of() : inherited);
     given.forEach(
         (option, context) -> {
           if (format != null && !format.takes(option)) {
@@ -221,7 +229,8 @@ final class OptionList {
 
   @SuppressWarnings("AnnotateFormatMethod")
   private StatementException fault(Option option, String format, Object... arguments) {
-    return StatementException.at(
-        requireNonNull(given.get(option)).start, option + " " + format, arguments);
+    // An inherited option can only be at fault together with one that is given.
+    OptionContext place = given.getOrDefault(option, given.values().iterator().next());
+    return StatementException.at(place.start, option + " " + format, arguments);
   }
 }

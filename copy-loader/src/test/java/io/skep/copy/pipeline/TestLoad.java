@@ -46,6 +46,7 @@ public final class TestLoad implements LoadOutput {
   public PartitionSpec spec = PartitionSpec.unpartitioned();
   public long memory = 64 << 20;
   public MemoryBudget budget = MemoryBudget.ofHeap();
+  public long keptBytes = 1 << 20;
   public LoadResult result;
 
   private final Schema schema;
@@ -104,6 +105,7 @@ public final class TestLoad implements LoadOutput {
     TableMetadata table = TableMetadata.newTableMetadata(schema, spec, "memory:/t", withVersion());
     result =
         new LoadPipeline(statement, table, noConstraints(), Caller.ANONYMOUS, Instant.now())
+            .keeping(keptBytes)
             .run(
                 files,
                 statement.options().flag(Option.VALIDATE) ? null : this,

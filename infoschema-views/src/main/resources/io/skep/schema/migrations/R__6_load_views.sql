@@ -15,7 +15,9 @@ SELECT l.id::text AS load_id,
        l.files_already_loaded, l.files_failed,
        l.undone_load_id::text AS undone_load_id, l.removed_records,
        (SELECT d.name || '.' || p.name FROM skep.pipes p JOIN skep.databases d ON d.id = p.database_id
-        WHERE p.id = l.pipe_id) AS pipe_name
+        WHERE p.id = l.pipe_id) AS pipe_name,
+       l.retried_load_id::text AS retried_load_id,
+       CASE WHEN l.records IS NOT NULL THEN coalesce(l.kept_records, 0) END AS kept_records
 FROM skep.loads l
 LEFT JOIN skep.named_tables t ON t.id = l.table_id
 WHERE l.operation IS NULL;
@@ -46,4 +48,18 @@ SELECT l.id::text AS load_id,
 FROM skep.loads l
 -- With OFFSET 0, a planner that expects one load still reads only each load's own errors.
 CROSS JOIN LATERAL (SELECT * FROM skep.load_errors WHERE load_id = l.id OFFSET 0) e
+LEFT JOIN skep.named_tables t ON t.id = l.table_id;
+
+CREATE OR REPLACE VIEW skep_info.rejected_records AS
+SELECT l.id::text AS load_id,
+       coalesce(t.table_catalog, l.catalog_name) AS table_catalog,
+       coalesce(t.table_schema, l.database_name) AS table_schema,
+       coalesce(t.table_name, l.table_name) AS table_name,
+       r.position AS record_number,
+       (SELECT name FROM skep.load_rejected_files
+        WHERE load_id = l.id AND position = r.file_position) AS file_name,
+       r.line AS line_number,
+       r.column_name, r.reason, r.record
+FROM skep.loads l
+CROSS JOIN LATERAL (SELECT * FROM skep.load_rejected_records WHERE load_id = l.id OFFSET 0) r
 LEFT JOIN skep.named_tables t ON t.id = l.table_id;

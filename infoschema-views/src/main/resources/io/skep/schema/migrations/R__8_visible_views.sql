@@ -111,6 +111,7 @@ BEGIN
       ('table_jobs', replace(its_load, 'load_id', 'job_id')),
       ('table_health', its_table),
       ('load_errors', its_load),
+      ('rejected_records', its_load),
       ('load_files', its_load || ' OR ' ||
         format(either, 'table_catalog', 'table_schema', 'table_name', 'SELECT')),
       ('pipes', its_pipe),

@@ -21,6 +21,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,12 @@ final class SqlCommand implements Callable<Integer> {
   @Option(names = "--kerberos", description = "Log in with Kerberos.")
   boolean kerberos;
 
+  @Option(
+      names = "--rejected",
+      paramLabel = "LOAD_ID",
+      description = "Run no statement, but write that load's rejected records to standard output.")
+  @Nullable UUID rejected;
+
   @Mixin final LoginOptions login = new LoginOptions();
 
   @Parameters(
@@ -82,6 +89,10 @@ final class SqlCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     SqlClient client =
         new SqlClient(server, login::tls, authorization(), login.certificate == null);
+    if (rejected != null) {
+      download(client, rejected);
+      return ExitCode.OK;
+    }
     if (statement == null && Prompt.isAvailable()) {
       converse(client);
       return ExitCode.OK;
@@ -133,6 +144,16 @@ final class SqlCommand implements Callable<Integer> {
         ? given
         : new String(
             requireNonNullElse(requireNonNull(terminal).readPassword("Password: "), new char[0]));
+  }
+
+  private void download(SqlClient client, UUID load) throws IOException, InterruptedException {
+    if (statement != null) {
+      throw new SetupException("--rejected takes no statement.");
+    }
+    long notKept = client.downloadRejected(load, System.out);
+    if (notKept > 0) {
+      err.printf("Rejected records that were not kept: %d. The load's notes say why.%n", notKept);
+    }
   }
 
   private void converse(SqlClient client) throws IOException, InterruptedException {

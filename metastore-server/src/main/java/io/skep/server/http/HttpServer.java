@@ -1,5 +1,6 @@
 package io.skep.server.http;
 
+import io.skep.copy.job.Loads;
 import io.skep.core.memory.MemoryBudget;
 import io.skep.core.model.Caller;
 import io.skep.core.model.RunningCall;
@@ -117,6 +118,7 @@ public final class HttpServer implements AutoCloseable {
   public void serve(
       SqlExecutor executor,
       InformationSchema views,
+      Loads loads,
       RestCatalog iceberg,
       SingleCalls thrift,
       Settings settings,
@@ -125,8 +127,9 @@ public final class HttpServer implements AutoCloseable {
     List<String> thriftPaths = ThriftRoute.paths(settings);
     router.observe(
         exchange -> {
-          // The SQL, Iceberg and Thrift routes log their own calls, in more detail.
-          if (!List.of(SqlRoute.PATH, IcebergRoutes.PATH).contains(exchange.route())
+          // These routes log their own calls, in more detail.
+          if (!List.of(SqlRoute.PATH, RejectedRoute.PATH, IcebergRoutes.PATH)
+                  .contains(exchange.route())
               && !thriftPaths.contains(exchange.route())) {
             log.write(
                 new AuditEntry("http", Caller.ANONYMOUS, null, exchange.address())
@@ -136,7 +139,7 @@ public final class HttpServer implements AutoCloseable {
           }
         });
     CallMemory memory = new CallMemory(budget, StorageSettings.scratchDirectory(settings));
-    List<Route> routes = routes(executor, views, memory.scratch());
+    List<Route> routes = routes(executor, views, loads, log, memory.scratch());
     routes.addAll(new IcebergRoutes(iceberg, log).all());
     thriftPaths.forEach(path -> routes.add(ThriftRoute.of(path, thrift)));
     router.open(routes.stream().map(memory::around).toList());
@@ -161,9 +164,11 @@ public final class HttpServer implements AutoCloseable {
             Route.get("/*", request -> refusal), new Route("POST", "/*", any -> refusal.now())));
   }
 
-  static List<Route> routes(SqlExecutor executor, InformationSchema views, Path scratch) {
+  static List<Route> routes(
+      SqlExecutor executor, InformationSchema views, Loads loads, CallLog log, Path scratch) {
     List<Route> routes = new ArrayList<>(StaticRoutes.all());
     routes.add(SqlRoute.of(executor, scratch));
+    routes.add(RejectedRoute.of(loads, log, scratch));
     routes.add(Route.get("/api/v1/me", HttpServer::whoAmI));
     routes.addAll(CatalogRoutes.of(views, scratch));
     return routes;

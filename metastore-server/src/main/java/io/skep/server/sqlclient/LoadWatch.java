@@ -63,7 +63,7 @@ public final class LoadWatch {
       return watch();
     } catch (InterruptedException e) {
       throw new SetupException(
-          CopyInto.isCopy(statement.text())
+          isLoad(statement)
               ? "Stopped waiting. The load may still be running: see information_schema.loads."
               : "Stopped waiting. The job may still be running: see information_schema.table_jobs.",
           e);
@@ -73,7 +73,11 @@ public final class LoadWatch {
   }
 
   private static boolean starts(Script.Part statement) {
-    return CopyInto.isCopy(statement.text()) || JOB.matcher(statement.text()).matches();
+    return isLoad(statement) || JOB.matcher(statement.text()).matches();
+  }
+
+  private static boolean isLoad(Script.Part statement) {
+    return CopyInto.isCopy(statement.text()) || CopyInto.isRetry(statement.text());
   }
 
   private JsonNode watch() throws InterruptedException {

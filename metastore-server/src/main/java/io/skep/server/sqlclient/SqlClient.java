@@ -8,6 +8,7 @@ import io.skep.common.Json;
 import io.skep.schema.SetupException;
 import io.skep.sql.Script;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -17,6 +18,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
@@ -83,9 +85,31 @@ public final class SqlClient {
     if ((loading || response.statusCode() == OK) && body.has("rows")) {
       return new Reply(body, loading);
     }
+    throw refusal(response, body, statement);
+  }
+
+  /** Writes the records that a load kept. Returns how many more it rejected. */
+  public long downloadRejected(UUID load, OutputStream out)
+      throws IOException, InterruptedException {
+    HttpResponse<byte[]> response =
+        send(() -> HttpRequest.newBuilder(endpoint.resolve("loads/" + load + "/rejected")));
+    if (response.statusCode() != OK) {
+      throw refusal(response, parse(response), new Script.Part("", 1, 1));
+    }
+    long notKept =
+        response
+            .headers()
+            .firstValueAsLong("Skep-Records-Not-Kept")
+            .orElseThrow(() -> notSkep(response));
+    out.write(response.body());
+    out.flush();
+    return notKept;
+  }
+
+  private SetupException refusal(HttpResponse<?> response, JsonNode body, Script.Part statement) {
     JsonNode error = body.path("error");
     if (!error.has("message")) {
-      throw notSkep(response);
+      return notSkep(response);
     }
     String message = error.path("message").asText();
     if (response.statusCode() == UNAUTHORIZED) {
@@ -100,23 +124,30 @@ public final class SqlClient {
     } else if (statement.line() > 1) {
       message = "line " + statement.line() + ": " + message;
     }
-    throw new SetupException(message);
+    return new SetupException(message);
   }
 
   private HttpResponse<byte[]> send(String sql, boolean mayWait) throws InterruptedException {
+    return send(
+        () -> {
+          HttpRequest.Builder request =
+              HttpRequest.newBuilder(endpoint)
+                  .header("Content-Type", "application/sql")
+                  .POST(HttpRequest.BodyPublishers.ofString(sql));
+          return mayWait ? request : request.header("Prefer", "respond-async");
+        });
+  }
+
+  /** A server's address may prove unusable only when the request is made. */
+  private HttpResponse<byte[]> send(Supplier<HttpRequest.Builder> maker)
+      throws InterruptedException {
     try {
-      HttpRequest.Builder request =
-          HttpRequest.newBuilder(endpoint)
-              .header("Content-Type", "application/sql")
-              .POST(HttpRequest.BodyPublishers.ofString(sql));
+      HttpRequest.Builder request = maker.get();
       Optional<String> login = authorization.apply(endpoint.getHost());
       login.ifPresent(header -> request.header("Authorization", header));
       if (login.isEmpty() && claimsUser) {
         request.header(
             "X-Actor-Username", System.getProperty("user.name").replaceAll("[^ -~]", "?"));
-      }
-      if (!mayWait) {
-        request.header("Prefer", "respond-async");
       }
       return http.send(request.build(), BodyHandlers.ofByteArray());
     } catch (ConnectException | HttpConnectTimeoutException | IllegalArgumentException e) {

@@ -7,15 +7,14 @@ import io.skep.copy.queue.LoadStatus;
 import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.Option;
+import io.skep.copy.statement.RetryParser;
 import io.skep.core.auth.access.Permission;
 import io.skep.core.model.Caller;
 import io.skep.core.model.MetastoreException;
-import io.skep.core.model.Names;
 import io.skep.core.model.TableKey;
 import io.skep.infoschema.query.QueryResult;
 import io.skep.server.audit.AuditEntry;
 import io.skep.sql.SqlText;
-import io.skep.sql.StatementException;
 import io.skep.sql.grammar.StatementParser.NameContext;
 import io.skep.sql.grammar.StatementParser.StringContext;
 import io.skep.upkeep.job.TableJob;
@@ -47,6 +46,16 @@ final class LoadStatements implements AutoCloseable {
     Supplier<UUID> submit = () -> logged(loads.submit(caller, sql, statement), action);
     return statement.options().flag(Option.WAIT)
         ? await(statement.table(), submit, mayWait)
+        : StatementResult.ready(LoadResults.submitted(submit.get()));
+  }
+
+  StatementResult retry(String sql, boolean mayWait, AuditEntry action) {
+    RetryParser.Retry retry = RetryParser.parse(sql);
+    action.is("retry_load", !retry.options().flag(Option.VALIDATE)).with("retried", retry.load());
+    Supplier<UUID> submit =
+        () -> logged(loads.submitRetry(action.caller(), sql, retry.load()), action);
+    return retry.options().flag(Option.WAIT)
+        ? await(retry.load(), submit, mayWait)
         : StatementResult.ready(LoadResults.submitted(submit.get()));
   }
 
@@ -132,15 +141,6 @@ final class LoadStatements implements AutoCloseable {
   }
 
   private static UUID id(StringContext string, String noun) {
-    String id = SqlText.string(string).strip();
-    if (!id.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
-      throw StatementException.at(
-          string.start,
-          "'%s' is not a %s's id. information_schema.%s lists them",
-          Names.abbreviate(id),
-          noun,
-          noun.equals("job") ? "table_jobs" : "loads");
-    }
-    return UUID.fromString(id);
+    return RetryParser.idOf(SqlText.string(string), string.start, noun);
   }
 }

@@ -139,6 +139,9 @@ public final class SqlExecutor implements AutoCloseable {
       Reservation.current()
           .grow((long) sql.length() * HEAP_PER_CHARACTER + perToken * Select.countTokens(sql));
     }
+    if (CopyInto.isRetry(sql)) {
+      return topics.loads().retry(sql, mayWait, action);
+    }
     if (CopyInto.isCopy(sql)) {
       return topics.loads().copy(action.caller(), sql, mayWait, action);
     }

@@ -21,12 +21,14 @@ export const loadPage = {
     const title = `Load ${id.slice(0, 8)}`;
     const badges = h('span', { class: 'badges' });
     const body = h('div', {});
+    const actions = h('span', { class: 'actions' }, openInSql(load));
     let tabs;
 
     async function showFinished(finished) {
       tabs = tabbed(finishedTabs(finished), signal);
       await tabs.update(currentQuery());
       setChildren(badges, stateBadges(finished));
+      setChildren(actions, repairs(finished), openInSql(finished));
       setChildren(body, summary(finished), remarks(finished), tabs.content);
     }
 
@@ -45,7 +47,6 @@ export const loadPage = {
       setChildren(badges, stateBadges(load));
       setChildren(body, summary(load), progressPanel(load, signal, follow), statement(load));
     }
-    const actions = h('a', { class: 'button', href: sqlLink(load.statement) }, 'Open in SQL');
     return {
       title,
       content: [pageHeader({ trail: [['Loads', '#/loads']], title, badges, actions }), body],
@@ -53,6 +54,21 @@ export const loadPage = {
     };
   },
 };
+
+function openInSql(load) {
+  return h('a', { class: 'button', href: sqlLink(load.statement) }, 'Open in SQL');
+}
+
+/** A retry opens in the SQL box, since it mostly needs an option or a change to the table first. */
+function repairs(load) {
+  const rejected = load.rejected_records > 0 || load.files_failed > 0;
+  const part = load.kept_records < load.rejected_records ? ` ${count(load.kept_records)} of` : '';
+  return [
+    load.kept_records > 0 && h('a', { class: 'button', href: `api/v1/loads/${load.load_id}/rejected`, download: '' },
+      `Download${part} the rejected rows`),
+    rejected && load.is_dry_run === 'NO' && h('a', { class: 'button', href: sqlLink(`RETRY LOAD '${load.load_id}'`) }, 'Retry'),
+  ];
+}
 
 function summary(load) {
   return h('dl', { class: 'facts' }, facts({
@@ -62,6 +78,7 @@ function summary(load) {
     Took: duration(load.started_at, load.finished_at),
     [load.is_dry_run === 'YES' ? 'Rows that would load' : 'Rows']: count(load.records),
     Undoes: load.undone_load_id && h('a', { href: loadLink(load.undone_load_id) }, code(load.undone_load_id)),
+    Retries: load.retried_load_id && h('a', { href: loadLink(load.retried_load_id) }, code(load.retried_load_id)),
     'Rows removed': count(load.removed_records),
     Rejected: count(load.rejected_records),
     Files: count(load.files_loaded),

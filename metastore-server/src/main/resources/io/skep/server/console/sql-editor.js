@@ -4,8 +4,8 @@ const KEYWORDS = new Set(`add all alter and as asc between by cancel cascade cas
   constraint copy create cross database databases default desc describe disable distinct drop else
   enable end except exists false file_format files for foreign from full group having if ilike in
   inner intersect into is join key left like limit load location norely not novalidate null offset on
-  or order outer over partitioned primary references regex rely right select show sources table
-  tblproperties then true union unique using wait when where with`.split(/\s+/));
+  or order outer over partitioned primary references regex rely retry right select show sources
+  table tblproperties then true union unique using wait when where with`.split(/\s+/));
 
 const TOKEN = /(?<comment>--.*|\/\*[^]*?(?:\*\/|$))|(?<string>'[^']*'?)|"[^"]*"?|`[^`]*`?|[\w.]+|\s+|[^]/gu;
 

@@ -129,6 +129,9 @@ class AuditTest {
         server.rows("SELECT load_id FROM information_schema.loads WHERE records = 2").get(0);
     assertThat(lines("CANCEL LOAD '" + load + "'"))
         .containsExactly("cancel_load|load|state=succeeded|ok");
+    assertThat(lines("RETRY LOAD '" + load + "'"))
+        .containsExactlyInAnyOrder(
+            "retry_load|retried=" + load + "|load|ok", "load|hive.shop.t|load|files=0|rows=0|ok");
     assertThat(lines("UNDO LOAD '" + load + "'"))
         .containsExactly(
             "undo_load|undone=" + load + "|load|ok",

@@ -62,6 +62,7 @@ class LoadsConsoleTest extends ServerPerClass {
     browser.expectSomewhere(".facts code", snapshot + "\n");
     browser.click("a[href$='tab=errors']");
     browser.expect("td.number, td code", "3", "<i>two</i>");
+    browser.expect(".actions .button", "Download the rejected rows", "Retry", "Open in SQL");
   }
 
   @Test

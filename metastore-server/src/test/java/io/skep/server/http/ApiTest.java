@@ -48,7 +48,7 @@ class ApiTest extends ServerPerClass {
 
     assertThat(documented)
         .containsExactlyInAnyOrderElementsOf(
-            HttpServer.routes(null, null, null).stream()
+            HttpServer.routes(null, null, null, null, null).stream()
                 .filter(route -> route.name().startsWith("/api/"))
                 .map(route -> route.method() + " " + route.name())
                 .toList());

@@ -8,7 +8,7 @@ public final class HttpRoutes {
   private HttpRoutes() {}
 
   public static Map<String, String> methodsByPath() {
-    return HttpServer.routes(null, null, null).stream()
+    return HttpServer.routes(null, null, null, null, null).stream()
         .collect(Collectors.toMap(Route::name, Route::method));
   }
 }

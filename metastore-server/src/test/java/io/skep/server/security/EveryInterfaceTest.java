@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.apache.hadoop.hive.metastore.api.AddPackageRequest;
 import org.apache.hadoop.hive.metastore.api.CompactionRequest;
 import org.apache.hadoop.hive.metastore.api.CompactionType;
@@ -80,7 +81,8 @@ class EveryInterfaceTest extends SecuredTest {
         (path, method) -> {
           HttpRequest.Builder request =
               server
-                  .request(path.replace("*", "main.js"))
+                  .request(
+                      path.replace("*", "main.js").replace("{id}", UUID.randomUUID().toString()))
                   .header("Content-Type", "application/sql")
                   .method(
                       method,
@@ -89,7 +91,7 @@ class EveryInterfaceTest extends SecuredTest {
 
           assertThat(TestServer.send(request).statusCode()).as(path).isEqualTo(401);
           HttpResponse<String> reply = stranger.send(request);
-          assertThat(reply.statusCode()).as(path).isEqualTo(200);
+          assertThat(reply.statusCode()).as(path).isEqualTo(path.contains("{id}") ? 404 : 200);
           assertThat(reply.body()).as(path).doesNotContain(SECRET, "\"orders\"");
         });
     assertThat(routes).hasSizeGreaterThan(8);

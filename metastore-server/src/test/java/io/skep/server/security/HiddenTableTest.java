@@ -154,7 +154,7 @@ class HiddenTableTest extends SecuredTest {
     HttpRoutes.methodsByPath()
         .forEach(
             (path, method) -> {
-              if (method.equals("GET") && !path.contains("*")) {
+              if (method.equals("GET") && !path.contains("*") && !path.contains("{")) {
                 paths.add(path);
               }
             });

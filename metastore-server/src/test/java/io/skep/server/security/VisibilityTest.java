@@ -8,6 +8,7 @@ import io.skep.server.TestServer;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntSupplier;
 import org.apache.hadoop.hive.metastore.api.NotificationEvent;
 import org.apache.hadoop.hive.metastore.api.NotificationEventRequest;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -38,6 +39,27 @@ class VisibilityTest extends SecuredTest {
     admin.thrift().create_table(parted);
     admin.thrift().add_partition(Replica.partition(admin.table("sales", "hidden_days"), "hidden"));
     reader = user("reader");
+  }
+
+  @Test
+  void rejectedRecordsAreForThoseWhoSeeTheLoadAndARetryNeedsWhatALoadNeeds() {
+    String query = "SELECT load_id FROM loads WHERE table_name = '%s'";
+    String shown = admin.rows(query.formatted("shown")).get(0);
+    String hidden = admin.rows(query.formatted("hidden")).get(0);
+    String download = "/api/v1/loads/%s/rejected";
+
+    assertThat(reader.rows("SELECT record FROM rejected_records")).containsExactly("shown value");
+    assertThat(reader.send(server.request(download.formatted(shown))).body())
+        .isEqualTo("id\nshown value\n");
+    assertThat(reader.send(server.request(download.formatted(hidden))).statusCode()).isEqualTo(403);
+
+    IntSupplier retry =
+        () -> reader.send(server.statement("RETRY LOAD '" + shown + "'")).statusCode();
+    assertThat(retry.getAsInt()).isEqualTo(403);
+    admin.run("GRANT INSERT ON sales.shown TO reader");
+    assertThat(retry.getAsInt()).isEqualTo(403);
+    admin.run("GRANT USAGE ON SOURCE landing TO reader");
+    assertThat(retry.getAsInt()).isEqualTo(200);
   }
 
   @Test

@@ -11,6 +11,8 @@ copy
   : 'COPY' 'INTO' name version? columns? 'FROM' (location=string | '(' select ')') reading ';'? EOF
   ;
 
+retry : WORD 'LOAD' string ('(' option (',' option)* ')')? ';'? EOF ;
+
 // LIST or DESCRIBE.
 look : WORD location=string reading ';'? EOF ;
 
@@ -67,7 +69,7 @@ string : STRING ;
 
 identifier
   : WORD | QUOTED | 'AT' | 'CAST' | 'COPY' | 'FILES' | 'FILE_FORMAT' | 'INPUT_FILE_NAME' | 'LIMIT'
-  | 'REGEX' | 'WHERE'
+  | 'LOAD' | 'REGEX' | 'WHERE'
   ;
 
 NUMBERED : '$' DIGITS ;

@@ -1,12 +1,10 @@
-package io.skep.server.statement;
+package io.skep.copy.batch;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.skep.common.Json;
-import io.skep.copy.batch.Values;
-import io.skep.copy.batch.Vector;
 import io.skep.iceberg.IcebergTypes;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -24,10 +22,10 @@ import org.apache.iceberg.variants.VariantObject;
 import org.apache.iceberg.variants.VariantValue;
 
 /** Writes a table's values as JSON, in the forms that a SELECT of information_schema has. */
-final class JsonCells {
+public final class JsonCells {
   private JsonCells() {}
 
-  static void write(Vector vector, int row, JsonGenerator json) throws IOException {
+  public static void write(Vector vector, int row, JsonGenerator json) throws IOException {
     if (vector.isNull(row)) {
       json.writeNull();
       return;
