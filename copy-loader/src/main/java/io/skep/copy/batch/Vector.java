@@ -250,6 +250,14 @@ public final class Vector {
     return weight;
   }
 
+  /** Empties it. If its arrays take more than so many bytes, it gives them back. */
+  public void clear(long kept) {
+    if (reserved() > kept) {
+      release();
+    }
+    truncate(0);
+  }
+
   /** The memory that its arrays take, however few values they hold. */
   long reserved() {
     long own = (long) nulls.length * Long.BYTES + bytes.length;

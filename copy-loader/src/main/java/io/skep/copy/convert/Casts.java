@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Casts {
   public static final String NANOS_DROPPED = "Times cut to whole microseconds";
 
-  private static final int UUID_BYTES = 16;
+  public static final int UUID_BYTES = 16;
 
   private final CopyOptions options;
   private final Notes notes;
@@ -129,7 +129,7 @@ public final class Casts {
     };
   }
 
-  private static ValueCast ofLength(int expected, Type to) {
+  public static ValueCast ofLength(int expected, Type to) {
     return (source, row, target) -> {
       int length = source.end(row) - source.start(row);
       if (length != expected) {

@@ -14,12 +14,14 @@ import java.nio.charset.Charset;
 import java.util.Locale;
 import org.apache.commons.compress.compressors.CompressorException;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.apache.commons.compress.compressors.deflate.DeflateCompressorInputStream;
+import org.apache.commons.compress.compressors.deflate.DeflateParameters;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.snappy.FramedSnappyCompressorInputStream;
 import org.apache.commons.compress.compressors.snappy.FramedSnappyDialect;
 
 /** Decompresses a text file. Its signature tells how, or its name if the codec has no signature. */
-final class Compression {
+public final class Compression {
   /** 128 MB, as zstd's own tool allows by default. That is also twice what xz -9 needs. */
   private static final int MAX_WINDOW_LOG = 27;
 
@@ -86,9 +88,20 @@ final class Compression {
   }
 
   private static InputStream byLibrary(InputStream file, String codec) {
-    CompressorStreamFactory factory = new CompressorStreamFactory(true, 1 << (MAX_WINDOW_LOG - 10));
     return new Inflating(
-        file, codec, in -> factory.createCompressorInputStream(codec, buffered(in)));
+        file, codec, in -> library().createCompressorInputStream(codec, buffered(in)));
+  }
+
+  /** Its codecs refuse a window over the limit. */
+  public static CompressorStreamFactory library() {
+    return new CompressorStreamFactory(true, 1 << (MAX_WINDOW_LOG - 10));
+  }
+
+  /** Deflate with no header, as in Avro and ZIP. */
+  public static InputStream rawDeflate(InputStream packed) {
+    DeflateParameters parameters = new DeflateParameters();
+    parameters.setWithZlibHeader(false);
+    return new DeflateCompressorInputStream(packed, parameters);
   }
 
   private static InputStream gzip(InputStream packed) throws IOException {

@@ -5,6 +5,8 @@ import io.skep.copy.batch.Batch;
 import io.skep.copy.convert.JsonCursor;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,20 @@ public interface FormatReader extends Closeable {
 
   /** Values may nest this deep. */
   int MAX_DEPTH = JsonCursor.MAX_DEPTH;
+
+  /** A reader that holds nothing open. */
+  static FormatReader of(List<Piece> pieces) {
+    Iterator<Piece> left = pieces.iterator();
+    return new FormatReader() {
+      @Override
+      public @Nullable Piece next() {
+        return left.hasNext() ? left.next() : null;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
 
   @FunctionalInterface
   interface Piece {

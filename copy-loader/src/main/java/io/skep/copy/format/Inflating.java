@@ -7,7 +7,7 @@ import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Decompresses within a size limit, and tells a damaged archive from failing storage. */
-final class Inflating extends BulkInputStream {
+public final class Inflating extends BulkInputStream {
   private static final long FREE_BYTES = 64L << 20;
   private static final int MAX_RATIO = 300;
 
@@ -19,7 +19,7 @@ final class Inflating extends BulkInputStream {
   private long packedBytes;
   private long plainBytes;
 
-  Inflating(InputStream stored, String name, IOFunction<InputStream, InputStream> codec) {
+  public Inflating(InputStream stored, String name, IOFunction<InputStream, InputStream> codec) {
     this.stored = stored;
     this.name = name;
     this.codec = codec;

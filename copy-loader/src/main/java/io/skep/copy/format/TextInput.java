@@ -7,10 +7,13 @@ import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Notes;
 import io.skep.copy.convert.JsonCursor;
 import io.skep.copy.statement.CopyOptions;
+import io.skep.copy.statement.FileFormat;
 import io.skep.copy.statement.Option;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
@@ -24,6 +27,13 @@ public final class TextInput {
   /** In UTF-16 and UTF-32, every line break has a NUL beside it. */
   private static final Pattern NUL_IN_FIRST_LINE_OR_BY_BREAK =
       Pattern.compile("\\A[^\r\n\0]*+\0|[\r\n]\0|\0[\r\n]");
+
+  /** Text may start with ORC too, but has no NUL. */
+  private static final Map<FileFormat, Pattern> SIGNATURES =
+      Map.of(
+          FileFormat.PARQUET, Pattern.compile("PAR1\25"),
+          FileFormat.AVRO, Pattern.compile("Obj\1"),
+          FileFormat.ORC, Pattern.compile("(?s)ORC.{0,8}\0"));
 
   private TextInput() {}
 
@@ -69,15 +79,25 @@ public final class TextInput {
   }
 
   private static void refuseOtherFormats(String head, boolean compressed) {
-    if (head.startsWith("PK\3\4") || head.startsWith("\320\317\21\340")) {
+    if (head.startsWith("PK\3\4")) {
       throw new BadFileException(
-          "it is a ZIP archive or a spreadsheet, not text. Unpack it, or save it as CSV");
+          "it is a ZIP archive or a spreadsheet, not text. Unpack it, or for an Excel workbook set FILE_FORMAT 'xlsx'");
     }
-    if (head.startsWith("PAR1\25")) {
+    if (head.startsWith("\320\317\21\340")) {
       throw new BadFileException(
-          "it is Parquet, not text. "
-              + (compressed ? "Decompress it first" : "Set FILE_FORMAT 'parquet'"));
+          "it is an old or encrypted spreadsheet, not text. Save it as .xlsx or CSV");
     }
+    SIGNATURES.forEach(
+        (format, signature) -> {
+          if (signature.matcher(head).lookingAt()) {
+            String option = "Set FILE_FORMAT '" + format.name().toLowerCase(Locale.ROOT) + "'";
+            throw new BadFileException(
+                "it is "
+                    + format.title
+                    + ", not text. "
+                    + (compressed ? "Decompress it first" : option));
+          }
+        });
   }
 
   private static void refuseNuls(String head, CopyOptions options) {

@@ -3,9 +3,12 @@ package io.skep.copy.pipeline;
 import io.skep.copy.format.FormatReader;
 import io.skep.copy.format.ReadRequest;
 import io.skep.copy.format.TextInput;
+import io.skep.copy.format.avro.AvroReader;
 import io.skep.copy.format.csv.CsvReader;
 import io.skep.copy.format.json.JsonReader;
+import io.skep.copy.format.orc.OrcReader;
 import io.skep.copy.format.parquet.ParquetReader;
+import io.skep.copy.format.xlsx.XlsxReader;
 import io.skep.copy.source.SourceFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,7 +42,20 @@ final class FileReaders {
       case CSV -> openText(request, text -> openCsv(text, request));
       case JSON -> openText(request, text -> openJson(text, request));
       case PARQUET -> new ParquetReader(file.content(), request);
+      case AVRO -> openAvro(request);
+      case ORC -> OrcReader.open(file.content(), request);
+      case XLSX -> XlsxReader.open(file.content(), request);
     };
+  }
+
+  private FormatReader openAvro(ReadRequest request) throws IOException {
+    InputStream bytes = stored.get();
+    try {
+      return new AvroReader(bytes, file.size(), request);
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeQuietly(bytes);
+      throw e;
+    }
   }
 
   private FormatReader openText(ReadRequest request, IOFunction<InputStream, FormatReader> format)

@@ -29,15 +29,15 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a file again, for its records as text. A text file's reader gives that itself. Any other is
- * asked for all the file's columns in their own types, which become a line of JSON.
+ * Reads a file again, for its records as text. The reader of text or of a sheet gives that itself.
+ * Any other is asked for all the file's columns in their own types, which become a line of JSON.
  */
 final class WholeRecords implements Closeable {
   private final SourceFile file;
   private final List<Closeable> opened = new ArrayList<>();
   private @Nullable Batch batch;
 
-  /** Empty for a text file. */
+  /** Empty unless the file states its types. */
   private List<NestedField> columns = List.of();
 
   WholeRecords(SourceFile file) {
@@ -46,11 +46,11 @@ final class WholeRecords implements Closeable {
 
   /** The reader cuts the file into the pieces that the load's request gave. */
   FormatReader open(ReadRequest ofLoad) throws IOException {
-    ReadRequest request = file.format().isText() ? ofLoad : ofAllColumns(ofLoad);
+    ReadRequest request = file.format().isTyped() ? ofAllColumns(ofLoad) : ofLoad;
     // An input may take its type from the file, so the batch comes after the reader.
     FormatReader reader = reader(request);
     batch = request.newBatch();
-    if (file.format().isText()) {
+    if (!file.format().isTyped()) {
       batch.askForTexts();
     }
     return reader;
@@ -63,7 +63,7 @@ final class WholeRecords implements Closeable {
 
   /** Null if not all of the row can be read. */
   byte @Nullable [] text(int row) {
-    if (file.format().isText()) {
+    if (!file.format().isTyped()) {
       return batch().text(row);
     }
     return batch().isRejected(row) ? null : Uncheck.get(() -> asJson(row));

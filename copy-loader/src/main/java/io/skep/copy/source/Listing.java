@@ -113,7 +113,7 @@ final class Listing {
         return format;
       }
     }
-    if (extension.matches("orc|avro|xlsx?|ods|zip|tar|tgz|7z|xml|pdf")) {
+    if (extension.matches("xlsb?|ods|zip|tar|tgz|7z|xml|pdf")) {
       throw Failure.UNSUPPORTED.because(
           "%s is in a format that Skep does not load. Save it as %s%s",
           path, FileFormat.anyOf(it -> Stream.of(it.title)), leaveOut(path));

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The options that were given, already checked and unescaped.
@@ -76,6 +77,10 @@ public record CopyOptions(Map<Option, String> values, List<String> nullIf) {
 
   public boolean refusesRounding() {
     return text(Option.ON_ROUNDING).filter("error"::equals).isPresent();
+  }
+
+  public @Nullable ZoneId writerZone() {
+    return text(Option.WRITER_TIME_ZONE).map(ZoneId::of).orElse(null);
   }
 
   public OnError onError() {

@@ -8,6 +8,7 @@ import static io.skep.copy.statement.Option.FIELD_DELIMITER;
 import static io.skep.copy.statement.Option.NULL_IF;
 import static io.skep.copy.statement.Option.QUOTE_CHAR;
 import static io.skep.copy.statement.Option.RECORD_DELIMITER;
+import static io.skep.copy.statement.Option.SHEET;
 import static io.skep.copy.statement.Option.SKIP_LINES;
 import static io.skep.copy.statement.Option.TRIM_SPACE;
 import static io.skep.copy.statement.Option.WRITER_TIME_ZONE;
@@ -38,7 +39,13 @@ public enum FileFormat {
       "JSON",
       List.of("json", "jsonl", "ndjson"),
       Set.of(ENCODING, TRIM_SPACE, EMPTY_AS_NULL, NULL_IF)),
-  PARQUET("Parquet", List.of("parquet"), Set.of(WRITER_TIME_ZONE));
+  PARQUET("Parquet", List.of("parquet"), Set.of(WRITER_TIME_ZONE)),
+  AVRO("Avro", List.of("avro"), Set.of(WRITER_TIME_ZONE)),
+  ORC("ORC", List.of("orc"), Set.of(WRITER_TIME_ZONE)),
+  XLSX(
+      "Excel",
+      List.of("xlsx", "xlsm"),
+      Set.of(TRIM_SPACE, EMPTY_AS_NULL, NULL_IF, EXTRACT_HEADER, SKIP_LINES, SHEET));
 
   public final String title;
   public final List<String> extensions;
@@ -59,6 +66,11 @@ public enum FileFormat {
   /** Only a text file can grow by records, and be loaded in parts. */
   public boolean isText() {
     return takes(ENCODING);
+  }
+
+  /** Whether a file states its columns' types. */
+  public boolean isTyped() {
+    return !takes(NULL_IF);
   }
 
   /** Lists the spellings of all formats for a message, as "a, b or c". */

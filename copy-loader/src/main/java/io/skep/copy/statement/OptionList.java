@@ -142,6 +142,7 @@ final class OptionList {
               unescaped(option, text),
               "\\P{Cs}{1," + MAX_DELIMITER + "}",
               "1 to " + MAX_DELIMITER + " characters");
+      case SHEET -> matching(option, text, "(?s).+", "the name of a sheet");
       case ENCODING -> encoding(text);
       case TIME_ZONE, WRITER_TIME_ZONE -> zone(option, text);
       default -> matching(option, text, "(?s).+", "a pattern");

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -80,9 +81,11 @@ public final class TestLoad implements LoadOutput {
 
   public TestLoad file(String name, byte[] content) {
     FileFormat format =
-        name.contains(".json")
-            ? FileFormat.JSON
-            : name.endsWith(".parquet") ? FileFormat.PARQUET : FileFormat.CSV;
+        Stream.of(FileFormat.values())
+            .filter(
+                it -> it.extensions.stream().anyMatch(extension -> name.contains("." + extension)))
+            .findFirst()
+            .orElse(FileFormat.CSV);
     files.add(
         new SourceFile(
             name,

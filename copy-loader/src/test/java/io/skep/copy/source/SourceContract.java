@@ -139,8 +139,8 @@ abstract class SourceContract {
   @Test
   void saysWhyThereIsNothingToLoad() {
     refusal("'@in'").hasMessage("@in does not exist");
-    put("d/a.csv", "d/notes.txt", "b.orc");
-    refusal("'@in/b.orc'")
+    put("d/a.csv", "d/notes.txt", "b.xls");
+    refusal("'@in/b.xls'")
         .hasMessageContaining("does not load")
         .hasMessageNotContaining("FILE_FORMAT");
 

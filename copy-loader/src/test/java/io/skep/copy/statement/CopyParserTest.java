@@ -144,7 +144,7 @@ class CopyParserTest {
           COPY INTO t FROM (SELECT a)                           # expected "," or FROM
           COPY INTO t FROM (SELECT a FROM '@a'                  # expected ")"
           COPY INTO t FROM '@a                                  # this ' is never closed
-          FILE_FORMAT 'orc'                                     # not 'orc'
+          FILE_FORMAT 'xml'                                     # not 'xml'
           FILES ('a') REGEX 'b'                                 # expected "(", FILE_FORMAT or the end
           REGEX '(?=a)'                                         # REGEX cannot be used
           REGEX '((a{1000}){1000}){1000}'                       # it repeats too much

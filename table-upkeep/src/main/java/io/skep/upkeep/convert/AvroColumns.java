@@ -5,16 +5,15 @@ import static java.util.stream.Collectors.toSet;
 
 import io.skep.copy.batch.BadFileException;
 import io.skep.copy.format.FormatReader;
+import io.skep.copy.format.avro.AvroContainer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
-import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
@@ -33,17 +32,12 @@ final class AvroColumns {
 
   /** Refuses all but a record of bounded depth and size. A named type may hold itself. */
   static Schema parse(String json) {
-    try {
-      Schema schema =
-          new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false).parse(json);
-      if (schema.getType() != Schema.Type.RECORD) {
-        throw new BadFileException("its rows are not records");
-      }
-      of(schema);
-      return schema;
-    } catch (AvroRuntimeException e) {
-      throw new BadFileException("its schema cannot be parsed");
+    Schema schema = AvroContainer.parse(json);
+    if (schema.getType() != Schema.Type.RECORD) {
+      throw new BadFileException("its rows are not records");
     }
+    of(schema);
+    return schema;
   }
 
   static List<FileColumn> of(Schema record) {

@@ -1,14 +1,11 @@
 package io.skep.upkeep.convert;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.skep.copy.batch.BadFileException;
+import io.skep.copy.format.avro.AvroContainer;
 import io.skep.copy.format.typed.HybridCalendar;
 import io.skep.core.memory.Reservation;
 import java.io.EOFException;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -17,9 +14,7 @@ import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.Decoder;
-import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.ResolvingDecoder;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
@@ -31,27 +26,26 @@ import org.apache.iceberg.io.SeekableInputStream;
  * own count would take a file that is cut short for a whole one.
  */
 final class AvroFiles {
-  private static final int LARGEST_HEADER = 4 << 20;
 
   /** A block, unpacked, and as records. */
   private static final int HEAP_PER_BLOCK_BYTE = 20;
 
   private final SeekableInputStream stream;
-  private final BinaryDecoder decoder;
-  private final Map<String, String> header = new HashMap<>();
+  private final AvroContainer container;
+  private final Map<String, String> header;
   private long rows;
   private long largestBlock;
 
-  private AvroFiles(SeekableInputStream stream) {
+  private AvroFiles(SeekableInputStream stream, long length) throws IOException {
     this.stream = stream;
-    this.decoder = DecoderFactory.get().directBinaryDecoder(stream, null);
+    this.container = new AvroContainer(stream, stream::getPos, length);
+    this.header = container.header();
   }
 
   static FileSummary summarize(InputFile file, ColumnMapping mapping) throws IOException {
     try (SeekableInputStream stream = file.newStream()) {
-      AvroFiles avro = new AvroFiles(stream);
-      avro.readHeader();
-      avro.countRows(file.getLength());
+      AvroFiles avro = new AvroFiles(stream, file.getLength());
+      avro.countRows();
       if (avro.rows == 0) {
         return FileSummary.NO_ROWS;
       }
@@ -67,47 +61,15 @@ final class AvroFiles {
     }
   }
 
-  private void readHeader() throws IOException {
-    if (!Arrays.equals(bytes(DataFileConstants.MAGIC.length), DataFileConstants.MAGIC)) {
-      throw new BadFileException("it is not an Avro file");
+  private void countRows() throws IOException {
+    for (AvroContainer.Frame frame = container.startBlock();
+        frame != null;
+        frame = container.startBlock()) {
+      stream.seek(stream.getPos() + frame.size());
+      container.endBlock();
+      rows = Math.addExact(rows, frame.rows());
+      largestBlock = Math.max(largestBlock, frame.size());
     }
-    for (long count = decoder.readMapStart(); count > 0; count = decoder.mapNext()) {
-      for (long i = 0; i < count; i++) {
-        header.put(text(), text());
-      }
-    }
-  }
-
-  private String text() throws IOException {
-    long length = decoder.readLong();
-    if (length < 0 || length > LARGEST_HEADER - stream.getPos()) {
-      throw new BadFileException("its header is damaged, or larger than 4 MB");
-    }
-    Reservation.current().grow(HEAP_PER_BLOCK_BYTE * length);
-    return new String(bytes((int) length), UTF_8);
-  }
-
-  private void countRows(long length) throws IOException {
-    byte[] sync = bytes(DataFileConstants.SYNC_SIZE);
-    while (stream.getPos() < length) {
-      long count = decoder.readLong();
-      long size = decoder.readLong();
-      if (count < 0 || size < 0 || size >= length - stream.getPos()) {
-        throw new EOFException();
-      }
-      stream.seek(stream.getPos() + size);
-      if (!Arrays.equals(bytes(sync.length), sync)) {
-        throw new BadFileException("one of its blocks is damaged");
-      }
-      rows = Math.addExact(rows, count);
-      largestBlock = Math.max(largestBlock, size);
-    }
-  }
-
-  private byte[] bytes(int count) throws IOException {
-    byte[] bytes = new byte[count];
-    decoder.readFixed(bytes);
-    return bytes;
   }
 
   /** Whether Hive or Spark says that it wrote dates in Iceberg's calendar. */

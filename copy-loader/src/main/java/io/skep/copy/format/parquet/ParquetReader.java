@@ -9,7 +9,6 @@ import io.skep.copy.format.ReadRequest;
 import io.skep.copy.format.typed.Inflation;
 import io.skep.copy.format.typed.StoredBytes;
 import io.skep.copy.format.typed.TimeDecodings;
-import io.skep.copy.statement.Option;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -38,7 +37,7 @@ public final class ParquetReader implements FormatReader {
   /** Reads the footer. Pieces open the file for themselves, so they may outlive the reader. */
   public ParquetReader(InputFile input, ReadRequest request) throws IOException {
     long length = input.getLength();
-    ZoneId zone = request.options().text(Option.WRITER_TIME_ZONE).map(ZoneId::of).orElse(null);
+    ZoneId zone = request.options().writerZone();
     Footer footer;
     try (StoredBytes bytes = new StoredBytes(input)) {
       footer = Footer.read(bytes, length, zone);

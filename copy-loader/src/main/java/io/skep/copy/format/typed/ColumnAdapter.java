@@ -5,16 +5,16 @@ import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.convert.BadValueException;
 import io.skep.copy.convert.Casts;
+import io.skep.copy.convert.Evidence;
 import io.skep.copy.convert.ValueCast;
+import io.skep.copy.format.AsIs;
 import io.skep.copy.format.Input;
 import io.skep.copy.format.ReadRequest;
 import io.skep.core.model.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,9 +43,13 @@ public final class ColumnAdapter {
     }
   }
 
-  /** The columns' types, where nothing is wanted of them. */
-  public static Types.StructType declared(List<FileColumn> columns) {
-    return Nesting.struct(columns).given(null).type().asStructType();
+  /** If the request asks only what the file holds, tells it and returns true. */
+  public static boolean declare(ReadRequest request, List<FileColumn> columns) {
+    Evidence evidence = request.evidence();
+    if (evidence != null) {
+      evidence.declare(Nesting.struct(columns).given(null).type().asStructType());
+    }
+    return evidence != null;
   }
 
   /** Writers give a column of nothing but nulls any type, so only a value can be at fault. */
@@ -62,11 +66,6 @@ public final class ColumnAdapter {
         to.addNull();
       };
     }
-  }
-
-  /** The indexes of the file's columns that fill an input, in order. */
-  public int[] needed() {
-    return IntStream.of(matches).filter(column -> column >= 0).distinct().sorted().toArray();
   }
 
   /** Fills an empty batch with so many rows, which follow those before them in the file. */
@@ -97,7 +96,10 @@ public final class ColumnAdapter {
 
   private Source source(FileColumn column, int index, Casts casts) {
     Decoding decoding = column.meaning().given(inputs.get(index).wanted());
-    Input input = inputs.get(index).heldAs(decoding.type());
+    AsIs asIs = inputs.get(index).asIs();
+    // Values without types of their own stay text for an expression.
+    boolean untyped = asIs != null && asIs.untyped() != null;
+    Input input = untyped ? inputs.get(index) : inputs.get(index).heldAs(decoding.type());
     inputs.set(index, input);
     Casts fitting = DecimalDecodings.isText(decoding) ? casts.withDecimalPoint() : casts;
     return new Source(decoding, cast(column.name(), decoding.type(), input, fitting));

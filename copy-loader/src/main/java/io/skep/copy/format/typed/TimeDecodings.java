@@ -24,12 +24,18 @@ public record TimeDecodings(WriterConventions conventions, Notes notes) {
 
   public Decoding date() {
     if (!conventions.hybridDates()) {
-      return Decoding.asStored(Types.DateType.get());
+      return Decoding.ranged(Types.DateType.get(), Integer.MIN_VALUE, Integer.MAX_VALUE);
     }
     return new Decoding(
         Types.DateType.get(),
-        (from, row, to) -> to.addLong(HybridCalendar.rebaseDay(from.getLong(row))),
-        Decoding.within(HybridCalendar.FIRST_GREGORIAN_DAY, Long.MAX_VALUE));
+        (from, row, to) -> {
+          long day = from.getLong(row);
+          if (day != (int) day) {
+            throw BadValueException.outOfRange(Types.DateType.get());
+          }
+          to.addLong(HybridCalendar.rebaseDay(day));
+        },
+        Decoding.within(HybridCalendar.FIRST_GREGORIAN_DAY, Integer.MAX_VALUE));
   }
 
   public Decoding time(TimeUnit unit) {
