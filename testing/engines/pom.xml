@@ -61,6 +61,11 @@
           <version>4.1.4</version>
         </dependency>
         <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-avro_2.13</artifactId>
+          <version>4.1.4</version>
+        </dependency>
+        <dependency>
           <groupId>org.apache.iceberg</groupId>
           <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
           <version>${iceberg.version}</version>

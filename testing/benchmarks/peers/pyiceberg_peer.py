@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.json
+import pyarrow.orc
 import pyarrow.parquet
 import pyiceberg
 from pyiceberg.catalog.hive import HiveCatalog
@@ -28,7 +29,11 @@ def read_parquet(file: Path, _schema: pa.Schema) -> pa.Table:
     return pa.parquet.read_table(file)
 
 
-READERS = {"csv": read_csv, "json": read_json, "parquet": read_parquet}
+def read_orc(file: Path, schema: pa.Schema) -> pa.Table:
+    return pa.orc.read_table(file).cast(schema)
+
+
+READERS = {"csv": read_csv, "json": read_json, "parquet": read_parquet, "orc": read_orc}
 
 
 def serve(thrift_uri: str, threads: int) -> None:

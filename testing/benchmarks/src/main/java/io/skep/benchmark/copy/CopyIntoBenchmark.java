@@ -63,8 +63,9 @@ public final class CopyIntoBenchmark implements Callable<Integer> {
     Testbed testbed = new Testbed();
     System.out.printf("%s, %d threads%n", testbed.describe(), options.threads);
     try (DuckDb duckDb = new DuckDb(options.threads, testbed.temporaryDirectory())) {
-      List<Loader> loaders = start(testbed, duckDb);
+      List<Loader> started = start(testbed, duckDb);
       for (Kind kind : inputs) {
+        List<Loader> loaders = started.stream().filter(it -> it.reads(kind.format)).toList();
         Report.progress("Warming up on " + kind + "...");
         inTurns(loaders, warmUp.input(kind), 1, duckDb);
         Input input = data.input(kind);

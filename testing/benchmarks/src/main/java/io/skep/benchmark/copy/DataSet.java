@@ -47,10 +47,14 @@ final class DataSet {
     return new DataSet(directory);
   }
 
-  Input input(Kind kind) {
+  Input input(Kind kind) throws IOException {
+    if ((kind == Kind.ORC || kind == Kind.AVRO) && Files.notExists(onlyFile(directory, kind))) {
+      Report.progress("Generating " + onlyFile(directory, kind) + "...");
+      TypedFiles.convert(onlyFile(directory, Kind.PARQUET), onlyFile(directory, kind));
+    }
     Totals totals =
         switch (kind) {
-          case CSV, PARQUET -> contents.all();
+          case CSV, PARQUET, ORC, AVRO -> contents.all();
           case JSON, SMALL -> contents.firstQuarter();
         };
     return new Input(directory.resolve(kind.toString()), kind.format, totals);

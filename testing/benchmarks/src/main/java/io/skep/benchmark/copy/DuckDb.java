@@ -33,6 +33,12 @@ final class DuckDb implements Loader, AutoCloseable {
     return "DuckDB " + version.replaceFirst("^v", "");
   }
 
+  /** It would have to download an extension for the others. */
+  @Override
+  public boolean reads(String format) {
+    return format.matches("csv|json|parquet");
+  }
+
   @Override
   public Timed<FileSet> load(Input input) throws Exception {
     Path output = Files.createTempDirectory(scratch, "duckdb");

@@ -5,12 +5,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/** A directory of files in one format: csv, json or parquet. */
+/** A directory of files in one format, which is also their extension. */
 record Input(Path directory, String format, Totals totals) {
   enum Kind {
     CSV("csv"),
     JSON("json"),
     PARQUET("parquet"),
+    ORC("orc"),
+    AVRO("avro"),
     SMALL("csv");
 
     final String format;

@@ -7,6 +7,10 @@ interface Loader {
   /** With its version. */
   String name();
 
+  default boolean reads(String format) {
+    return true;
+  }
+
   /** Loads into a new, empty place, whose making is not timed. Answers with the Parquet files. */
   Timed<FileSet> load(Input input) throws Exception;
 }

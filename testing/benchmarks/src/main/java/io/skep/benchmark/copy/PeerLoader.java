@@ -11,6 +11,12 @@ record PeerLoader(PeerProcess peer, Warehouse warehouse) implements Loader {
     return peer.name();
   }
 
+  /** PyArrow has no reader of Avro. */
+  @Override
+  public boolean reads(String format) {
+    return !format.equals("avro") || name().startsWith("Spark");
+  }
+
   @Override
   public Timed<FileSet> load(Input input) throws Exception {
     return warehouse.fillNewTable(
