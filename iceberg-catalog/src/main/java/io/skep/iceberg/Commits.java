@@ -141,6 +141,10 @@ record Commits(
     return String.join(", ", named) + (named.size() < steps.size() ? " or a related table" : "");
   }
 
+  void checkRights(Caller caller, TableChange.Create create) {
+    planInsert(caller, create);
+  }
+
   void giveTurn(TableKey key) {
     EngineTurnStore.grant(postgres, key);
   }

@@ -94,6 +94,13 @@ public final class IcebergTables {
     commit(caller, table.at(locate(caller, table.key(), table.location())), CommitHook.NONE);
   }
 
+  /** Refuses a table that the caller may not create in that directory, but creates nothing. */
+  public DraftTable draft(Caller caller, NewTable table, String directory) {
+    TableChange.Create creation = table.at(directory);
+    commits.checkRights(caller, creation);
+    return new DraftTable(creation);
+  }
+
   /**
    * Changes a table's schema, partitioning or properties, and adds the constraints in the same
    * transaction, so they may name a new column. It needs ALTER. The operations are run again if
@@ -277,6 +284,11 @@ public final class IcebergTables {
     return requireTable(tables.requireById(transaction, id, name));
   }
 
+  /** Finds an Iceberg table that this transaction has created or locked. */
+  public StoredTable find(Transaction transaction, TableKey key) {
+    return requireTable(tables.require(transaction, key, RowLock.NONE));
+  }
+
   /** Refuses anything but an Iceberg table. */
   public static StoredTable requireTable(StoredTable table) {
     if (EntryKind.resembling(table) == EntryKind.VIEW) {
@@ -311,7 +323,7 @@ public final class IcebergTables {
   /** Where the table's new data files go. Refuses a table whose files Skep cannot write. */
   public static LocationProvider dataLocations(StoredTable stored, TableMetadata metadata) {
     PointerGuard.requireNotBehind(stored);
-    return StagedTable.dataLocations(stored, metadata);
+    return StagedTable.dataLocations(stored.key(), stored.parameters(), metadata);
   }
 
   /**

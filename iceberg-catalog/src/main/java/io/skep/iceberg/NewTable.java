@@ -44,7 +44,7 @@ public record NewTable(
     return new NewTable(key, schema, spec, order, location, external, others, constraints);
   }
 
-  TableChange at(String directory) {
+  TableChange.Create at(String directory) {
     try {
       TableMetadata first =
           TableMetadata.newTableMetadata(

@@ -2,6 +2,8 @@ package io.skep.iceberg;
 
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.model.Failure;
+import io.skep.core.model.TableKey;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.RandomUtils;
@@ -15,12 +17,18 @@ import org.apache.iceberg.io.LocationProvider;
 
 /** Lets Iceberg's operations work on one version of a table. What they commit stays in memory. */
 final class StagedTable implements TableOperations {
-  private final StoredTable stored;
+  private final TableKey key;
+  private final Map<String, String> parameters;
   private final FileIO io;
   private TableMetadata current;
 
   StagedTable(StoredTable stored, TableMetadata base, FileIO io) {
-    this.stored = stored;
+    this(stored.key(), stored.parameters(), base, io);
+  }
+
+  StagedTable(TableKey key, Map<String, String> parameters, TableMetadata base, FileIO io) {
+    this.key = key;
+    this.parameters = parameters;
     this.current = base;
     this.io = io;
   }
@@ -42,19 +50,19 @@ final class StagedTable implements TableOperations {
         new StagedTable(stored, version.privateCopy(), io), stored.key().toString(), report -> {});
   }
 
-  static LocationProvider dataLocations(StoredTable stored, TableMetadata metadata) {
-    requireUnencrypted(stored, metadata);
+  static LocationProvider dataLocations(
+      TableKey key, Map<String, String> parameters, TableMetadata metadata) {
+    requireUnencrypted(key, parameters, metadata);
     // LocationProviders.locationsFor would load and run whichever class the property names.
     if (metadata.properties().containsKey(TableProperties.WRITE_LOCATION_PROVIDER_IMPL)) {
       throw Failure.UNSUPPORTED.because(
           "%s sets %s, which Skep cannot write with",
-          stored.key(), TableProperties.WRITE_LOCATION_PROVIDER_IMPL);
+          key, TableProperties.WRITE_LOCATION_PROVIDER_IMPL);
     }
     try {
       return LocationProviders.locationsFor(metadata.location(), metadata.properties());
     } catch (IllegalArgumentException e) {
-      throw Failure.UNSUPPORTED.because(
-          "Cannot place the files of %s: %s", stored.key(), e.getMessage());
+      throw Failure.UNSUPPORTED.because("Cannot place the files of %s: %s", key, e.getMessage());
     }
   }
 
@@ -81,7 +89,7 @@ final class StagedTable implements TableOperations {
 
   @Override
   public FileIO io() {
-    requireUnencrypted(stored, current);
+    requireUnencrypted(key, parameters, current);
     return io;
   }
 
@@ -92,16 +100,16 @@ final class StagedTable implements TableOperations {
 
   @Override
   public LocationProvider locationProvider() {
-    return dataLocations(stored, current);
+    return dataLocations(key, parameters, current);
   }
 
-  private static void requireUnencrypted(StoredTable stored, TableMetadata metadata) {
+  private static void requireUnencrypted(
+      TableKey key, Map<String, String> parameters, TableMetadata metadata) {
     String keyId = TableProperties.ENCRYPTION_TABLE_KEY;
-    if (stored.parameters().containsKey(keyId)
+    if (parameters.containsKey(keyId)
         || metadata.properties().containsKey(keyId)
         || !metadata.encryptionKeys().isEmpty()) {
-      throw Failure.UNSUPPORTED.because(
-          "%s is encrypted, and Skep has no keys for it", stored.key());
+      throw Failure.UNSUPPORTED.because("%s is encrypted, and Skep has no keys for it", key);
     }
   }
 }

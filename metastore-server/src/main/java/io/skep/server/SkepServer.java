@@ -260,6 +260,7 @@ public final class SkepServer implements AutoCloseable {
     Sources sources = own(new Sources(settings));
     metrics.watchStores(sources.health());
     Loads loads = own(new Loads(metastore, tables, sources, scratch));
+    loads.defineTablesWith(SqlExecutor.tableDefiner(metastore, tables));
     loads.observe(log::ended);
     loads.observe(metrics.watchLoads());
     loads.start();

@@ -8,6 +8,7 @@ import io.skep.copy.history.LoadedPart;
 import io.skep.copy.history.MovedFiles;
 import io.skep.copy.history.Origin;
 import io.skep.copy.history.TargetTable;
+import io.skep.copy.infer.Evolution;
 import io.skep.copy.pipeline.FileOutcome;
 import io.skep.copy.pipeline.LoadResult;
 import io.skep.copy.queue.LoadAttempt;
@@ -21,6 +22,7 @@ import java.util.Objects;
 import java.util.UUID;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,7 @@ public record LoadCommit(
     LoadAttempt attempt,
     Origin origin,
     LoadPlan plan,
+    Evolution evolution,
     @Nullable KeyRecheck keys,
     LoadResult result,
     List<HistoryEntry> files)
@@ -46,10 +49,7 @@ public record LoadCommit(
             attempt,
             plan.lineage(),
             result.dataFiles().stream().map(DataFile::location).toList(),
-            files.stream()
-                .filter(file -> file.hash() != null)
-                .map(HistoryEntry::withoutError)
-                .toList())
+            loaded(files))
         .run(this);
   }
 
@@ -58,12 +58,29 @@ public record LoadCommit(
     if (!plan.fits(base)) {
       throw OvertakenException.byChange();
     }
-    if (keys != null) {
-      keys.recheck(base, result.dataFiles());
+    // A column that was added and dropped meanwhile has used up an id that the files have.
+    if (!evolution.isEmpty() && base.lastColumnId() != plan.table().lastColumnId()) {
+      throw OvertakenException.byChange();
     }
+    evolution.applyTo(table);
+    if (keys != null) {
+      keys.recheck(((HasTableOperations) table).operations().current(), result.dataFiles());
+    }
+    return append(table, origin, result);
+  }
+
+  static AppendFiles append(Table table, Origin origin, LoadResult result) {
     AppendFiles append = table.newAppend().set(Origin.PROPERTY, origin.uri());
     result.dataFiles().forEach(append::appendFile);
     return append;
+  }
+
+  /** The files that the snapshot itself names, for the history to be recovered from. */
+  static List<HistoryEntry> loaded(List<HistoryEntry> files) {
+    return files.stream()
+        .filter(file -> file.hash() != null)
+        .map(HistoryEntry::withoutError)
+        .toList();
   }
 
   @Override
@@ -89,7 +106,7 @@ public record LoadCommit(
     target.commits().setOrigin(transaction, commit, origin);
   }
 
-  private void commitWithoutSnapshot(Transaction transaction) {
+  void commitWithoutSnapshot(Transaction transaction) {
     if (plan.dryRun() || result.files().isEmpty()) {
       succeed(transaction, null);
       return;

@@ -38,6 +38,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /** Commits the snapshot of a load or of an undo, and its place among the table's loads. */
@@ -202,33 +203,61 @@ public final class SnapshotCommit {
       throw OvertakenException.byChange();
     }
     SnapshotUpdate<?> update = change.update(table, base);
-    useCallingThread(update);
-    update.set(LoadSnapshot.LOAD_ID, attempt.claim().load().toString());
     Optional.ofNullable(lineage.head())
         .flatMap(head -> target.read(it -> target.commits().snapshotOf(it, head)))
         .ifPresent(id -> update.set(LoadSnapshot.PREVIOUS, id.toString()));
+    commitAsLoad(table, update, attempt.claim(), io, sourceFiles);
+    change.check(base, operations.current());
+  }
+
+  /** Stages the snapshot, with all that tells a load's from an engine's. */
+  static void commitAsLoad(
+      Table table,
+      SnapshotUpdate<?> update,
+      ClaimedLoad claim,
+      ManifestListHeader.Writer io,
+      List<HistoryEntry> sourceFiles) {
+    useCallingThread(update);
+    update.set(LoadSnapshot.LOAD_ID, claim.load().toString());
     update.commit();
     io.finish(sourceFiles);
-    change.check(base, operations.current());
+    TableOperations operations = ((HasTableOperations) table).operations();
     operations.commit(operations.current(), LoadSnapshot.markLast(operations.current()));
+  }
+
+  /** The metadata files of a version that a load has made. */
+  static List<String> metadataFiles(MetadataVersion version, FileIO io) {
+    Snapshot snapshot = version.table().currentSnapshot();
+    List<String> files =
+        new ArrayList<>(List.of(version.pointer(), snapshot.manifestListLocation()));
+    snapshot.allManifests(io).forEach(manifest -> files.add(manifest.path()));
+    return files;
+  }
+
+  /** Ends the load, and adds it to the table's history after the head. */
+  static void record(
+      Transaction transaction,
+      TargetTable target,
+      ClaimedLoad claim,
+      MetadataVersion version,
+      @Nullable Long head,
+      Change change) {
+    Snapshot snapshot = version.table().currentSnapshot();
+    change.finish(transaction, snapshot.snapshotId());
+    long commit = target.commits().add(transaction, claim.load(), version.table(), snapshot, head);
+    CheckpointStore.save(transaction, target.id(), version, commit);
+    change.record(transaction, commit);
   }
 
   private Consumer<Transaction> prepare(MetadataVersion version, Change change) {
     ClaimedLoad claim = attempt.claim();
     target.announce().accept(List.of(version.pointer()));
-    TableMetadata next = version.table();
-    Snapshot snapshot = next.currentSnapshot();
-    List<String> published =
-        new ArrayList<>(List.of(version.pointer(), snapshot.manifestListLocation()));
-    snapshot.allManifests(target.io()).forEach(manifest -> published.add(manifest.path()));
+    List<String> published = metadataFiles(version, target.io());
     published.addAll(dataFiles);
     return transaction -> {
       target.commits().record(transaction, lineage);
-      change.finish(transaction, snapshot.snapshotId());
+      record(transaction, target, claim, version, lineage.head(), change);
       UncommittedFileStore.keep(transaction, claim, published);
-      long commit = target.commits().add(transaction, claim.load(), next, snapshot, lineage.head());
-      CheckpointStore.save(transaction, target.id(), version, commit);
-      change.record(transaction, commit);
       StoredTable table = requireNonNull(stored);
       String base = requireNonNull(table.parameters().get("metadata_location"));
       if (!EngineTurnStore.admitLoad(

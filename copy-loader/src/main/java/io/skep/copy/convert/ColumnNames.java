@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public sealed class ColumnNames permits JoinedNames {
   public static final int ABSENT = -1;
 
-  private static final int NAMES_SHOWN = 20;
+  public static final int NAMES_SHOWN = 20;
 
   /** These only set words apart. Any other sign, such as $, % or #, is part of the name. */
   private static final String SEPARATORS = "_-./:,?()[]";

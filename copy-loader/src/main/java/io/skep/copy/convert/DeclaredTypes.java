@@ -5,7 +5,7 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Finds one type for a column to which files give different ones. */
-final class DeclaredTypes {
+public final class DeclaredTypes {
   private DeclaredTypes() {}
 
   /** For types that are not nested. It is a string if nothing narrower holds both. */
@@ -23,7 +23,7 @@ final class DeclaredTypes {
     return wider == null ? Types.StringType.get() : wider;
   }
 
-  static boolean isZoned(Type type) {
+  public static boolean isZoned(Type type) {
     return (type instanceof Types.TimestampType micros && micros.shouldAdjustToUTC())
         || (type instanceof Types.TimestampNanoType nanos && nanos.shouldAdjustToUTC());
   }

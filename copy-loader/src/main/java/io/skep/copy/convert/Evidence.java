@@ -29,8 +29,11 @@ public final class Evidence {
   private final NumberSpellings spellings;
   private volatile boolean matchesTable;
   private volatile boolean headless;
+  private volatile boolean headed;
   private volatile boolean declared;
   private volatile List<NestedField> columns = List.of();
+  private volatile boolean hasRecord;
+  private volatile boolean hasMoreRecords;
 
   /** One column of a file with a header. Each method takes one value, and ignores a NULL. */
   public final class Cells {
@@ -92,6 +95,15 @@ public final class Evidence {
     return headless;
   }
 
+  public boolean hasHeader() {
+    return headed;
+  }
+
+  /** Whether the file is a single JSON object. */
+  public boolean isOneDocument() {
+    return hasRecord && !hasMoreRecords;
+  }
+
   /** Whether the file states its types, so that none of its values need be read. */
   public boolean isDeclared() {
     return declared;
@@ -115,6 +127,7 @@ public final class Evidence {
         ColumnNames.distinct(names).stream()
             .map(name -> NestedField.optional(0, name, Types.StringType.get()))
             .toList();
+    headed = !headless;
     return members(records, names).stream().map(Cells::new).toList();
   }
 
@@ -137,6 +150,10 @@ public final class Evidence {
 
   /** Takes the JSON object that is next. */
   public void record(JsonCursor json) {
+    if (!hasMoreRecords) {
+      hasMoreRecords = hasRecord;
+      hasRecord = true;
+    }
     addObject(records, json);
   }
 

@@ -135,7 +135,7 @@ record NumberShape(
             whole + places > Vector.MAX_LONG_DIGITS ? MAX_DIGITS : Vector.MAX_LONG_DIGITS, places);
   }
 
-  /** Programs print either the fewest digits that read back, or a fixed number of them. */
+  /** Programs print either the fewest digits that read back, or a fixed number and an exponent. */
   private static boolean fitsDouble(String number, BigDecimal value) {
     double binary = NumberInput.parseDouble(number, true);
     if (Double.isInfinite(binary)) {
@@ -143,7 +143,7 @@ record NumberShape(
     }
     return (value.precision() <= DOUBLE_DIGITS && Math.abs(binary) >= Double.MIN_NORMAL)
         || new BigDecimal(NumberOutput.toString(binary, true)).compareTo(value) == 0
-        || (value.scale() > 0
+        || (StringUtils.containsAny(number, 'e', 'E')
             && new BigDecimal(binary).round(new MathContext(value.precision())).compareTo(value)
                 == 0);
   }

@@ -32,6 +32,8 @@ public record RollbackDetector(TargetTable target) {
       List<Missing> missing,
       List<Long> doubtful) {
 
+    public static final Finding NO_LOADS = certain(null, null, List.of());
+
     static Finding certain(@Nullable Long snapshot, @Nullable Long head, List<Missing> missing) {
       return new Finding(snapshot, head, null, missing, List.of());
     }
@@ -61,7 +63,7 @@ public record RollbackDetector(TargetTable target) {
   /** Reads old metadata files only if neither the earlier finding nor the checkpoint helps. */
   public Finding find(TableMetadata metadata, @Nullable Finding earlier) {
     if (metadata.currentSnapshot() == null) {
-      return Finding.certain(null, null, List.of());
+      return Finding.NO_LOADS;
     }
     try (Reservation memory = Reservation.current().part()) {
       return find(metadata, earlier, new Ancestry(metadata, file -> readNext(file, memory)));

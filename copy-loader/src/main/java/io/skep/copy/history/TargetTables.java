@@ -58,6 +58,15 @@ public record TargetTables(
         other -> reader(other, user));
   }
 
+  /** The user, who may now reach only the files of a table in that directory. */
+  public Caller confine(Caller user, String directory) {
+    return warehouse.confine(user, directory);
+  }
+
+  public StreamedFiles files(Caller confined) {
+    return warehouse.files(confined);
+  }
+
   private FileIO reader(StoredTable table, Caller user) {
     return new WarehouseFileIo(
         warehouse.files(warehouse.confine(user, table.location())), file -> {});

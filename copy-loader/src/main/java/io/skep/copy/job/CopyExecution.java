@@ -12,16 +12,11 @@ import io.skep.copy.history.Origin;
 import io.skep.copy.history.RetrySelector;
 import io.skep.copy.history.Selection;
 import io.skep.copy.history.TargetTable;
-import io.skep.copy.key.LoadKeys;
-import io.skep.copy.pipeline.LoadPipeline;
 import io.skep.copy.pipeline.LoadResult;
-import io.skep.copy.pipeline.LoadSettings;
 import io.skep.copy.pipeline.Resources;
-import io.skep.copy.queue.ClaimedLoad;
 import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.queue.LoadStatus;
 import io.skep.copy.queue.LoadStore;
-import io.skep.copy.remote.SparkLoader;
 import io.skep.copy.source.ListedFiles;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.source.Sources;
@@ -32,14 +27,12 @@ import io.skep.core.memory.Reservation;
 import io.skep.core.model.Failure;
 import io.skep.core.model.Settings;
 import io.skep.iceberg.IcebergTables;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.LocationProvider;
-import org.jspecify.annotations.Nullable;
 
 /** Plans, writes and commits a load, and does so again if the table has moved on meanwhile. */
 record CopyExecution(
@@ -68,15 +61,24 @@ record CopyExecution(
         requireKnownHistory(plan);
         DataFileOutput output =
             DataFileOutput.inTable(target.io(), target.files(), plan.locations());
-        LoadKeys keys =
-            plan.selection().toRead().isEmpty()
-                ? null
-                : LoadKeys.of(
-                    target, plan.stored(), plan.constraints(), resources, attempt.progress());
-        LoadResult result = read(plan, keys, output).withUnread(plan.selection().setAside());
+        LoadWriter writer =
+            new LoadWriter(settings, attempt, target.caller(), target.announce(), resources);
+        EvolvingLoad.Written written =
+            new EvolvingLoad(target, plan, statement, writer, output, attempt.progress(), resources)
+                .run();
+        LoadResult result = written.result().withUnread(plan.selection().setAside());
         List<HistoryEntry> entries = result.files().stream().map(HistoryEntry::of).toList();
         try {
-          new LoadCommit(target, attempt, origin, plan, keys, result, entries).run();
+          new LoadCommit(
+                  target,
+                  attempt,
+                  origin,
+                  plan,
+                  written.evolution(),
+                  written.keys(),
+                  result,
+                  entries)
+              .run();
           return;
         } catch (OvertakenException e) {
           output.discardAll();
@@ -132,66 +134,6 @@ record CopyExecution(
               + " on the files that are in the table already. FORCE true loads regardless",
           target.name(), cause.get());
     }
-  }
-
-  private LoadResult read(LoadPlan plan, @Nullable LoadKeys keys, DataFileOutput output) {
-    List<SourceFile> files = plan.selection().toRead();
-    attempt.lease().awaitSlot();
-    attempt.check();
-    attempt.expect(files);
-    if (files.isEmpty()) {
-      return new LoadResult(List.of(), List.of(), List.of(), List.of());
-    }
-    if (!SparkLoader.isChosen(settings, statement, files)
-        || !files.stream().allMatch(SourceFile::isAtItsName)) {
-      return readHere(plan, keys, output);
-    }
-    // A task sees only its own files, so the keys are checked in what the tasks have written.
-    if (keys == null || !plan.dryRun()) {
-      LoadResult result = readOnSpark(plan);
-      if (keys == null || keys.holdIn(result.dataFiles())) {
-        return result;
-      }
-    }
-    return readHere(plan, keys, output)
-        .withNote("This load ran on the server, since Spark cannot tell which rows break a key.");
-  }
-
-  private LoadResult readOnSpark(LoadPlan plan) {
-    ClaimedLoad claim = attempt.claim();
-    return new SparkLoader(
-            settings,
-            "Skep load " + claim.load(),
-            claim.statements(),
-            Sources.nameIn(statement),
-            plan.table(),
-            plan.constraints(),
-            target.caller())
-        .run(
-            plan.selection().toRead(),
-            plan.dryRun() ? null : plan.locations(),
-            target.announce(),
-            attempt.progress(),
-            resources.scratch());
-  }
-
-  private LoadResult readHere(LoadPlan plan, @Nullable LoadKeys keys, DataFileOutput output) {
-    LoadResult result =
-        new LoadPipeline(
-                statement,
-                plan.table(),
-                plan.constraints(),
-                attempt.claim().caller(),
-                Instant.now())
-            .keeping(LoadSettings.keptBytes(settings))
-            .holdingTo(keys == null ? null : keys.beforeWriting())
-            .run(
-                plan.selection().toRead(),
-                plan.dryRun() ? null : output,
-                attempt.progress(),
-                resources);
-    output.checkGiven(result.dataFiles());
-    return result;
   }
 
   /** Records the files as loaded, and reads no row. */

@@ -1,5 +1,6 @@
 package io.skep.copy.job;
 
+import io.skep.copy.statement.CopyParser;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -25,6 +26,7 @@ import io.skep.copy.source.Sources;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.Option;
 import io.skep.copy.statement.RetryParser;
+import io.skep.copy.statement.SourceQuery;
 import io.skep.core.jobs.JobQueue;
 import io.skep.core.jobs.Lease;
 import io.skep.core.jobs.QueuedJob;
@@ -81,6 +83,7 @@ final class LoadWorker {
       Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
   private final Set<ClaimedLoad> running = ConcurrentHashMap.newKeySet();
   private volatile Consumer<EndedAttempt> observer = ended -> {};
+  private volatile @Nullable TableDefiner definer;
 
   /** Spares a load that starts at once a second parse and listing. */
   private final Cache<UUID, Offer> prepared =
@@ -116,6 +119,10 @@ final class LoadWorker {
 
   void observe(Consumer<EndedAttempt> next) {
     observer = observer.andThen(next);
+  }
+
+  void defineTablesWith(TableDefiner next) {
+    definer = next;
   }
 
   void offer(UUID load, Prepared work) {
@@ -200,8 +207,12 @@ final class LoadWorker {
 
   private void load(LoadAttempt attempt) {
     ClaimedLoad claim = attempt.claim();
-    TargetTable target = targets.open(claim);
     int loads = settings.get(LoadSettings.LOAD_CONCURRENCY);
+    if (claim.tableId() == ClaimedLoad.NO_TABLE) {
+      create(attempt, resources(claim, loads));
+      return;
+    }
+    TargetTable target = targets.open(claim);
     if (claim.undone() != null) {
       UndoExecution.run(target, attempt, claim.undone(), resources(claim, loads));
       return;
@@ -233,6 +244,16 @@ final class LoadWorker {
             new FileHashes(attempt.progress(), threads),
             resources(attempt.claim(), settings.get(LoadSettings.LOAD_CONCURRENCY)))
         .run();
+  }
+
+  private void create(LoadAttempt attempt, Resources resources) {
+    ClaimedLoad claim = attempt.claim();
+    SourceQuery query = CopyParser.parseQuery(claim.statement(), claim.table());
+    Offer offer = prepared.asMap().remove(claim.load());
+    ListedFiles listed = offer == null ? sources.list(query.load()) : offer.work().files();
+    Reservation.current().cover((long) listed.files().size() * Sources.HEAP_PER_FILE);
+    new CreateExecution(settings, targets, attempt, requireNonNull(definer), resources)
+        .run(query, listed);
   }
 
   private ListedFiles list(CopyStatement statement, TargetTable target, LoadAttempt attempt) {

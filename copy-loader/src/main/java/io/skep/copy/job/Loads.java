@@ -1,7 +1,9 @@
 package io.skep.copy.job;
 
+import io.skep.copy.convert.TextConverters;
 import io.skep.copy.history.Checkpoints;
 import io.skep.copy.history.TargetTables;
+import io.skep.copy.infer.Previews;
 import io.skep.copy.pipe.Pipes;
 import io.skep.copy.pipeline.LoadPipeline;
 import io.skep.copy.pipeline.LoadSettings;
@@ -79,6 +81,7 @@ public final class Loads implements AutoCloseable {
   private final Scratch scratch;
   private final TargetTables targets;
   private final LoadWorker worker;
+  private final Previews previews;
   private final Checkpoints checkpoints;
   private final Jobs jobs;
   private final Pipes pipes;
@@ -97,6 +100,7 @@ public final class Loads implements AutoCloseable {
     this.scratch = new Scratch(scratch);
     this.uncommitted = new UncommittedFiles(postgres, warehouse);
     this.targets = new TargetTables(postgres, warehouse, constraints, iceberg, uncommitted);
+    this.previews = new Previews(postgres, access, sources, metastore.memory, scratch);
     this.checkpoints = new Checkpoints(postgres, tables, targets);
     this.jobs = new Jobs(postgres, metastore.memory, settings.get(LockSettings.LOAD_LEASE));
     this.pipes = new Pipes(postgres, access, tables, targets, sources, jobs, this::admit);
@@ -107,6 +111,11 @@ public final class Loads implements AutoCloseable {
   /** Call before {@link #start}. The observer runs on the thread of each attempt that ends here. */
   public void observe(Consumer<EndedAttempt> observer) {
     worker.observe(observer);
+  }
+
+  /** Call before {@link #start}, on a server that is to run CREATE TABLE ... AS. */
+  public void defineTablesWith(TableDefiner definer) {
+    worker.defineTablesWith(definer);
   }
 
   public void start() {
@@ -130,6 +139,10 @@ public final class Loads implements AutoCloseable {
     jobs.serve(queue, concurrency, row -> worker.jobFor(row, share, run));
   }
 
+  public Previews previews() {
+    return previews;
+  }
+
   public TargetTables targets() {
     return targets;
   }
@@ -148,19 +161,39 @@ public final class Loads implements AutoCloseable {
         postgres.snapshot(
             transaction -> {
               access.require(transaction, caller, Permission.INSERT, statement.table());
+              if (statement.options().evolves()) {
+                access.require(transaction, caller, Permission.ALTER, statement.table());
+              }
               return tables.require(transaction, statement.table(), RowLock.NONE);
             });
     access.requireSource(caller, Sources.nameIn(statement));
     admit(caller, statement, table);
+    UUID id = prepare(statement);
+    boolean dryRun = statement.options().flag(Option.VALIDATE);
+    postgres.execute(
+        transaction -> LoadStore.add(transaction, id, caller, table, sql, dryRun, null));
+    jobs.wake(LoadStore.QUEUE);
+    return id;
+  }
+
+  /** Queues a CREATE TABLE ... AS. The caller may create the table, and it does not exist. */
+  public UUID submitCreation(Caller caller, String sql, CopyStatement statement) {
+    access.requireSource(caller, Sources.nameIn(statement));
+    TextConverters.check(statement.options());
+    SparkLoader.isChosen(settings, statement, List.of());
+    UUID id = prepare(statement);
+    postgres.execute(it -> LoadStore.addCreation(it, id, caller, statement.table(), sql));
+    jobs.wake(LoadStore.QUEUE);
+    return id;
+  }
+
+  /** Refuses a path that is not there, and returns the new load's id. */
+  private UUID prepare(CopyStatement statement) {
     UUID id = UUID.randomUUID();
     // The worker lists a slow or large source itself, and reports what is wrong with it.
     StoreHold.unlessSlow(() -> sources.listIfShort(statement))
         .flatMap(files -> files)
         .ifPresent(files -> worker.offer(id, new LoadWorker.Prepared(statement, files)));
-    boolean dryRun = statement.options().flag(Option.VALIDATE);
-    postgres.execute(
-        transaction -> LoadStore.add(transaction, id, caller, table, sql, dryRun, null));
-    jobs.wake(LoadStore.QUEUE);
     return id;
   }
 

@@ -43,10 +43,15 @@ public final class LoadKeys implements KeyRecheck {
     this.audit = new KeyAudit(tables, resources, progress, false);
   }
 
-  /** Null if the table has no enabled key. Refuses one that cannot be checked. */
+  /**
+   * Null if the table has no enabled key. Refuses one that cannot be checked.
+   *
+   * @param evolved the table with the columns that the load will commit, if it changes any
+   */
   public static @Nullable LoadKeys of(
       TargetTable target,
       StoredTable stored,
+      @Nullable TableMetadata evolved,
       SQLAllTableConstraints enabled,
       Resources resources,
       Progress progress) {
@@ -56,6 +61,9 @@ public final class LoadKeys implements KeyRecheck {
       return null;
     }
     KeyedTables tables = new KeyedTables(target, stored);
+    if (evolved != null) {
+      tables.advance(stored.id(), evolved);
+    }
     return new LoadKeys(
         tables, declared.stream().map(tables::resolve).toList(), resources, progress);
   }

@@ -59,7 +59,12 @@ final class PipelinePass {
     onEachLane(writer, lane -> lane.writeWaiting(task::check));
   }
 
-  /** The same, but it writes nothing until all the rows have been held to the keys. */
+  /** For a task of one thread. */
+  void runInto(RowSink sink) throws IOException {
+    task.run(thread -> work(sink));
+  }
+
+  /** The same as the first, but it writes nothing until all the rows have been held to the keys. */
   void run(@Nullable TableWriter writer, StagedRows rows, KeyCheck keys) throws IOException {
     task.run(thread -> work(rows.sink(thread)));
     if (task.isStopped()) {

@@ -10,6 +10,17 @@ public final class Progress {
   final LongAdder files = new LongAdder();
   private volatile boolean cancelled;
 
+  private final Runnable checkWanted;
+
+  public Progress() {
+    this(() -> {});
+  }
+
+  /** For work that a client waits for. The check may throw, to end it. */
+  public Progress(Runnable checkWanted) {
+    this.checkWanted = checkWanted;
+  }
+
   /** Of the files as stored. The counts start again if the load does. */
   public long bytesRead() {
     return bytes.sum();
@@ -36,6 +47,7 @@ public final class Progress {
   }
 
   public void check() {
+    checkWanted.run();
     if (cancelled) {
       throw new CancellationException("The load was cancelled");
     }

@@ -27,6 +27,9 @@ public record ClaimedLoad(
     List<String> retriedStatements,
     @Nullable String operation,
     Caller caller) {
+  /** The table's id while a load has yet to create its table. */
+  public static final long NO_TABLE = 0;
+
   /** Its own statement, after those that a retry builds on. */
   public List<String> statements() {
     return Stream.concat(retriedStatements.stream(), Stream.of(statement)).toList();

@@ -39,6 +39,32 @@ public final class LoadStore {
       String sql,
       boolean dryRun,
       @Nullable UUID undone) {
+    add(transaction, id, caller, table.id(), table.key(), sql, dryRun, undone);
+  }
+
+  /** For a load that creates its table, and so has none until it succeeds. */
+  public static void addCreation(
+      Transaction transaction, UUID id, Caller caller, TableKey table, String sql) {
+    add(transaction, id, caller, ClaimedLoad.NO_TABLE, table, sql, false, null);
+  }
+
+  public static void setTable(Transaction transaction, UUID id, long tableId) {
+    transaction
+        .query("UPDATE skep.loads SET table_id = ? WHERE id = ?::uuid")
+        .bind(tableId)
+        .bind(id.toString())
+        .defer();
+  }
+
+  private static void add(
+      Transaction transaction,
+      UUID id,
+      Caller caller,
+      long tableId,
+      TableKey table,
+      String sql,
+      boolean dryRun,
+      @Nullable UUID undone) {
     transaction
         .query(
             """
@@ -47,10 +73,10 @@ public final class LoadStore {
             VALUES (?::uuid, ?, ?, ?, ?, ?, ?, ?, ?, ?::uuid)
             """)
         .bind(id.toString())
-        .bind(table.id())
-        .bind(table.key().catalog())
-        .bind(table.key().database().name())
-        .bind(table.key().name())
+        .bind(tableId)
+        .bind(table.catalog())
+        .bind(table.database().name())
+        .bind(table.name())
         .bind(sql)
         .bind(dryRun)
         .bind(caller.userName())

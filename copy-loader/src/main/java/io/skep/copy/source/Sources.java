@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.FileFormat;
+import io.skep.core.memory.Reservation;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
 import io.skep.core.model.Names;
@@ -121,6 +122,28 @@ public final class Sources implements AutoCloseable {
             throw e;
           }
         });
+  }
+
+  /**
+   * The first files by name, whatever their formats, which are not real.
+   *
+   * @param checkWanted is run for each file, and may throw
+   */
+  public ListedFiles browse(CopyStatement statement, int most, Runnable checkWanted) {
+    SourcePath location = SourcePath.parse(statement.location());
+    TreeMap<String, SourceFile> first = new TreeMap<>();
+    Consumer<FileVersion> keep =
+        file -> {
+          checkWanted.run();
+          first.put(file.path().toString(), file.untyped());
+          Reservation.current().cover((long) first.size() * HEAP_PER_FILE);
+          if (first.size() > most) {
+            first.pollLastEntry();
+          }
+        };
+    List<String> notes =
+        read(location, store -> new FileWalk(store, location, statement, keep).run());
+    return new ListedFiles(List.copyOf(first.values()), notes);
   }
 
   /** The file with the format that the statement gives it. Fails if it gives none. */

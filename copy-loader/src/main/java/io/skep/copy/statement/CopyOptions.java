@@ -30,6 +30,11 @@ public record CopyOptions(Map<Option, String> values, List<String> nullIf) {
     return new CopyOptions(more, nullIf);
   }
 
+  /** An option that was given stays as it is. */
+  public CopyOptions withDefault(Option option, String value) {
+    return values.containsKey(option) ? this : with(option, value);
+  }
+
   /** For numbers that SQL, JSON or Skep itself wrote, to which DECIMAL_SEPARATOR does not apply. */
   public CopyOptions withDecimalPoint() {
     return with(Option.DECIMAL_SEPARATOR, ".");

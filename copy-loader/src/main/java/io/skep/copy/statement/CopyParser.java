@@ -3,6 +3,7 @@ package io.skep.copy.statement;
 import com.google.re2j.PatternSyntaxException;
 import io.skep.core.filter.BoundedRegex;
 import io.skep.core.model.DatabaseKey;
+import io.skep.core.model.Failure;
 import io.skep.core.model.Names;
 import io.skep.core.model.TableKey;
 import io.skep.sql.CopyInto;
@@ -22,6 +23,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.iceberg.Schema;
 
 /** Reads a COPY INTO, and checks all that can be checked without its table and its files. */
 public final class CopyParser {
@@ -53,6 +55,11 @@ public final class CopyParser {
         table(copy.name()), select.columns(columns), select, location, List.of(copy.reading()));
   }
 
+  /** The load of a COPY INTO, or of the CREATE TABLE ... AS that gives a table these columns. */
+  public static CopyStatement parseLoad(String sql, Schema created) {
+    return CopyInto.isCreateAsSelect(sql) ? parseQuery(sql, NO_TABLE).load() : parse(sql);
+  }
+
   /** A LIST or a DESCRIBE, as a load of all its files' columns. */
   public static CopyStatement parseLook(String sql) {
     LookContext look = CopyInto.parseLook(sql);
@@ -69,6 +76,22 @@ public final class CopyParser {
         query.limit == null ? null : NumberUtils.toLong(query.limit.getText(), Long.MAX_VALUE));
   }
 
+  /** As {@link #parseQuery}, but refuses what a CREATE TABLE ... AS cannot do. */
+  public static CopyStatement parseCreation(String sql, TableKey table) {
+    SourceQuery query = parseQuery(sql, table);
+    if (query.limit() != null && query.limit() > 0) {
+      throw Failure.INVALID_INPUT.because(
+          "CREATE TABLE ... AS loads its files whole. Only LIMIT 0 is allowed, which loads nothing");
+    }
+    if (query.load().options().flag(Option.VALIDATE)
+        || query.load().options().flag(Option.ASSUME_LOADED)) {
+      throw Failure.INVALID_INPUT.because(
+          "VALIDATE and ASSUME_LOADED need a table that exists. DESCRIBE '%s' shows the columns that it would get",
+          Names.abbreviate(query.load().location()));
+    }
+    return query.load();
+  }
+
   private static CopyStatement statement(
       TableKey table,
       List<String> columns,
@@ -78,6 +101,12 @@ public final class CopyParser {
     ReadingContext picking = once(clauses, it -> it.regex != null || !it.files.isEmpty());
     StringContext formatName = once(clauses, it -> it.format != null).format;
     FileFormat format = formatName == null ? null : format(formatName);
+    CopyOptions options =
+        OptionList.read(clauses.stream().flatMap(it -> it.option().stream()).toList(), format);
+    // The files decide the columns, so they are expected to arrive whole. A CAST may ask otherwise.
+    if (options.evolves() && select.items().isEmpty()) {
+      options = options.withDefault(Option.ON_ROUNDING, "error");
+    }
     return new CopyStatement(
         table,
         columns,
@@ -86,7 +115,7 @@ public final class CopyParser {
         files(picking.files),
         picking.regex == null ? null : regex(picking.regex),
         format,
-        OptionList.read(clauses.stream().flatMap(it -> it.option().stream()).toList(), format));
+        options);
   }
 
   /** A query's clauses may stand before its WHERE and LIMIT, or after them. */

@@ -22,7 +22,6 @@ public record CopyStatement(
     @Nullable String regex,
     @Nullable FileFormat format,
     CopyOptions options) {
-
   public CopyStatement withOptions(CopyOptions others) {
     return new CopyStatement(table, columns, select, location, files, regex, format, others);
   }

@@ -72,12 +72,12 @@ public final class LoadWatch {
     }
   }
 
-  private static boolean starts(Script.Part statement) {
-    return isLoad(statement) || JOB.matcher(statement.text()).matches();
+  private static boolean isLoad(Script.Part statement) {
+    return CopyInto.isCopy(statement.text()) || CopyInto.isRetry(statement.text()) || CopyInto.isCreateAsSelect(statement.text());
   }
 
-  private static boolean isLoad(Script.Part statement) {
-    return CopyInto.isCopy(statement.text()) || CopyInto.isRetry(statement.text());
+  private static boolean starts(Script.Part statement) {
+    return isLoad(statement) || JOB.matcher(statement.text()).matches();
   }
 
   private JsonNode watch() throws InterruptedException {

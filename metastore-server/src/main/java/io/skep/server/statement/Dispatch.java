@@ -1,6 +1,9 @@
 package io.skep.server.statement;
 
+import io.skep.copy.statement.CopyParser;
+import io.skep.copy.statement.CopyStatement;
 import io.skep.core.model.Caller;
+import io.skep.core.model.Failure;
 import io.skep.infoschema.query.QueryResult;
 import io.skep.server.audit.AuditEntry;
 import io.skep.sql.SqlText;
@@ -14,6 +17,7 @@ import io.skep.sql.grammar.StatementParser.CommentOnContext;
 import io.skep.sql.grammar.StatementParser.CompactContext;
 import io.skep.sql.grammar.StatementParser.CreateDatabaseContext;
 import io.skep.sql.grammar.StatementParser.CreatePipeContext;
+import io.skep.sql.grammar.StatementParser.CreateTableAsContext;
 import io.skep.sql.grammar.StatementParser.CreateTableContext;
 import io.skep.sql.grammar.StatementParser.DescribeContext;
 import io.skep.sql.grammar.StatementParser.DropConstraintContext;
@@ -89,6 +93,19 @@ final class Dispatch extends AbstractParseTreeVisitor<StatementResult>
   public StatementResult visitCreateTable(CreateTableContext statement) {
     onTable("create_table", true, statement.name());
     return ready(topics.tables().create(caller, statement));
+  }
+
+  @Override
+  public StatementResult visitCreateTableAs(CreateTableAsContext statement) {
+    onTable("create_table_as", true, statement.name());
+    CopyStatement load = CopyParser.parseCreation(sql, ObjectNames.table(statement.name()));
+    action.with("source", load.location());
+    return IfExists.refusal(
+            statement.ifNotExists(),
+            Failure.ALREADY_EXISTS,
+            () -> topics.tables().checkCreateAs(caller, statement))
+        .map(this::ready)
+        .orElseGet(() -> topics.loads().create(sql, load, mayWait, action));
   }
 
   @Override

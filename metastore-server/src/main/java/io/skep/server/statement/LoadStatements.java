@@ -43,7 +43,16 @@ final class LoadStatements implements AutoCloseable {
         .is("copy_into", !statement.options().flag(Option.VALIDATE))
         .with("object", statement.table())
         .with("source", statement.location());
-    Supplier<UUID> submit = () -> logged(loads.submit(caller, sql, statement), action);
+    return start(statement, () -> logged(loads.submit(caller, sql, statement), action), mayWait);
+  }
+
+  /** The load of a CREATE TABLE ... AS. */
+  StatementResult create(String sql, CopyStatement load, boolean mayWait, AuditEntry action) {
+    return start(
+        load, () -> logged(loads.submitCreation(action.caller(), sql, load), action), mayWait);
+  }
+
+  private StatementResult start(CopyStatement statement, Supplier<UUID> submit, boolean mayWait) {
     return statement.options().flag(Option.WAIT)
         ? await(statement.table(), submit, mayWait)
         : StatementResult.ready(LoadResults.submitted(submit.get()));

@@ -1,21 +1,14 @@
 package io.skep.server.statement;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import io.skep.common.Json;
-import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.FieldPath;
 import io.skep.copy.batch.JsonCells;
 import io.skep.core.memory.Reservation;
 import io.skep.core.model.Caller;
-import io.skep.core.model.Failure;
 import io.skep.core.model.Settings;
 import io.skep.core.model.TableKey;
 import io.skep.core.operations.TableReads;
-import io.skep.core.storage.StorageSettings;
 import io.skep.infoschema.catalog.Descriptions;
-import io.skep.infoschema.query.JsonRows;
 import io.skep.infoschema.query.QueryResult;
-import io.skep.infoschema.query.QuerySettings;
 import io.skep.sql.Select;
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
@@ -26,13 +19,10 @@ import io.skep.sql.grammar.StatementParser.SelectedContext;
 import io.skep.upkeep.query.Columns;
 import io.skep.upkeep.query.TableQueries;
 import io.skep.upkeep.query.TableReader;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.Schema;
@@ -43,9 +33,6 @@ import org.jspecify.annotations.Nullable;
 record SelectStatement(
     Settings settings, TableReads tableReads, Descriptions descriptions, TableQueries queries) {
   private static final int HEAP_PER_COLUMN = 200;
-
-  /** A value as a string, and a buffer that doubles and is then copied. */
-  private static final int HEAP_PER_BYTE = 5;
 
   private static final Set<String> SCHEMAS_OF_POSTGRES =
       Set.of(ObjectNames.INFORMATION_SCHEMA.name(), "pg_catalog", "skep_info", "skep_visible");
@@ -96,8 +83,6 @@ record SelectStatement(
   }
 
   private QueryResult rows(TableReader reader, List<Output> outputs, long limit) {
-    int maxRows = settings.get(QuerySettings.SQL_MAX_ROWS);
-    long wanted = Math.min(limit, maxRows + 1L);
     Set<Integer> ids = outputs.stream().map(it -> it.field().fieldId()).collect(Collectors.toSet());
     Schema projection =
         new Schema(
@@ -106,41 +91,12 @@ record SelectStatement(
                 .toList());
     List<FieldPath> paths =
         outputs.stream().map(it -> FieldPath.of(projection, it.field().fieldId())).toList();
-    JsonRows rows = new JsonRows(StorageSettings.scratchDirectory(settings), text -> text);
-    AtomicBoolean full = new AtomicBoolean();
-    if (wanted > 0) {
-      reader.read(
-          projection,
-          batch -> {
-            for (int row = 0; row < batch.size() && rows.size() < wanted; row++) {
-              if (!append(batch, row, paths, rows)) {
-                full.set(true);
-                return false;
-              }
-            }
-            return rows.size() < wanted;
-          });
+    ResultRows rows =
+        new ResultRows(settings, outputs.stream().map(Output::label).toList(), paths, limit);
+    if (limit > 0) {
+      reader.read(projection, rows::add);
     }
-    List<String> labels = outputs.stream().map(Output::label).toList();
-    return full.get() ? rows.cutShort(labels) : QueryResult.of(labels, rows).limitedTo(maxRows);
-  }
-
-  /** False if the row would take the result past its size limit. */
-  private static boolean append(Batch batch, int row, List<FieldPath> paths, JsonRows rows) {
-    RowBuffer buffer = new RowBuffer(JsonRows.MAX_BYTES - rows.bytes());
-    try (JsonGenerator json = Json.MAPPER.createGenerator(buffer)) {
-      json.writeStartObject();
-      for (int i = 0; i < paths.size() && !buffer.overflowed; i++) {
-        json.writeFieldName(Integer.toString(i));
-        JsonCells.write(paths.get(i).in(batch.columns()), row, json);
-      }
-    } catch (IOException e) {
-      throw Failure.REFUSED.because("Row %d cannot be shown: %s", rows.size() + 1, e.getMessage());
-    }
-    if (!buffer.overflowed) {
-      rows.append(buffer.toByteArray());
-    }
-    return !buffer.overflowed;
+    return rows.result();
   }
 
   private static List<Output> outputs(TableKey key, Schema schema, QueryContext query) {
@@ -169,25 +125,5 @@ record SelectStatement(
 
   private static String label(@Nullable AliasContext alias, String otherwise) {
     return alias == null ? otherwise : SqlText.spelling(alias.identifier());
-  }
-
-  /** One row's JSON. It reserves memory as it grows, and keeps nothing past its limit. */
-  private static final class RowBuffer extends ByteArrayOutputStream {
-    private final long limit;
-    private boolean overflowed;
-
-    RowBuffer(long limit) {
-      this.limit = limit;
-    }
-
-    @Override
-    public synchronized void write(byte[] bytes, int offset, int length) {
-      long total = (long) count + length;
-      overflowed |= total > limit;
-      if (!overflowed) {
-        Reservation.current().cover(HEAP_PER_BYTE * total);
-        super.write(bytes, offset, length);
-      }
-    }
   }
 }

@@ -2,6 +2,7 @@ package io.skep.server.statement;
 
 import io.skep.copy.history.Checkpoints;
 import io.skep.copy.job.Loads;
+import io.skep.copy.job.TableDefiner;
 import io.skep.core.Metastore;
 import io.skep.core.auth.access.Access;
 import io.skep.core.catalog.constraint.ConstraintUses;
@@ -25,6 +26,7 @@ import io.skep.upkeep.alter.SchemaChanges;
 import io.skep.upkeep.alter.SnapshotEdits;
 import io.skep.upkeep.job.TableJobs;
 import io.skep.upkeep.query.TableQueries;
+import java.util.Optional;
 
 /** Runs one statement. A fault is a {@link StatementException} or a {@link MetastoreException}. */
 public final class SqlExecutor implements AutoCloseable {
@@ -42,6 +44,7 @@ public final class SqlExecutor implements AutoCloseable {
   private final InformationSchema informationSchema;
   private final int maxRows;
   private final SelectStatement tableSelects;
+  private final SourceStatements files;
   private final Topics topics;
 
   public SqlExecutor(
@@ -68,14 +71,7 @@ public final class SqlExecutor implements AutoCloseable {
             metastore.alterTable,
             metastore.databaseDdl);
     DatabaseStatements databases = new DatabaseStatements(metastore.databaseDdl, dropNotices);
-    TableStatements tables =
-        new TableStatements(
-            access,
-            metastore.databases,
-            metastore.constraints,
-            iceberg,
-            dropNotices,
-            metastore.tableReads);
+    TableStatements tables = tables(metastore, iceberg);
 
     UndropStatements undrops = new UndropStatements(metastore.undrop, metastore.purgeDropped);
     CompactStatement compactions = new CompactStatement(metastore.compactions);
@@ -112,6 +108,7 @@ public final class SqlExecutor implements AutoCloseable {
             show,
             new PipeStatements(loads.pipes(), informationSchema),
             new LoadStatements(loads, jobs));
+    this.files = new SourceStatements(settings, loads.previews());
     this.tableSelects =
         new SelectStatement(
             settings,
@@ -142,8 +139,14 @@ public final class SqlExecutor implements AutoCloseable {
     if (CopyInto.isRetry(sql)) {
       return topics.loads().retry(sql, mayWait, action);
     }
-    if (CopyInto.isCopy(sql)) {
-      return topics.loads().copy(action.caller(), sql, mayWait, action);
+    Optional<CopyInto.Kind> kind = CopyInto.kindOf(sql);
+    if (kind.isPresent()) {
+      return switch (kind.get()) {
+        case COPY -> topics.loads().copy(action.caller(), sql, mayWait, action);
+        case LIST -> StatementResult.ready(files.list(sql, action));
+        case DESCRIBE -> StatementResult.ready(files.describe(sql, action));
+        case SELECT -> StatementResult.ready(files.select(sql, action));
+      };
     }
     if (Select.isQuery(sql)) {
       action.is("select", false);
@@ -161,6 +164,21 @@ public final class SqlExecutor implements AutoCloseable {
     QueryContext parsed = SelectStatement.parse(sql);
     action.with("object", ObjectNames.table(parsed.name()));
     return tableSelects.run(action.caller(), parsed);
+  }
+
+  /** For the replicas that run loads, whether or not they serve SQL. */
+  public static TableDefiner tableDefiner(Metastore metastore, IcebergTables iceberg) {
+    return tables(metastore, iceberg)::define;
+  }
+
+  private static TableStatements tables(Metastore metastore, IcebergTables iceberg) {
+    return new TableStatements(
+        metastore.access,
+        metastore.databases,
+        metastore.constraints,
+        iceberg,
+        new DropNotices(metastore.settings),
+        metastore.tableReads);
   }
 
   static SnapshotStatements snapshots(Metastore metastore, IcebergTables iceberg, Loads loads) {

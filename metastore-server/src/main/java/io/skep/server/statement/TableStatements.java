@@ -1,5 +1,6 @@
 package io.skep.server.statement;
 
+import io.skep.copy.convert.ColumnNames;
 import io.skep.core.auth.access.Access;
 import io.skep.core.auth.access.Permission;
 import io.skep.core.catalog.constraint.Constraints;
@@ -16,8 +17,10 @@ import io.skep.iceberg.NewTable;
 import io.skep.infoschema.query.QueryResult;
 import io.skep.sql.SqlText;
 import io.skep.sql.StatementException;
+import io.skep.sql.Statements;
 import io.skep.sql.grammar.StatementParser.ColumnContext;
 import io.skep.sql.grammar.StatementParser.ColumnOptionContext;
+import io.skep.sql.grammar.StatementParser.CreateTableAsContext;
 import io.skep.sql.grammar.StatementParser.CreateTableContext;
 import io.skep.sql.grammar.StatementParser.DropTableContext;
 import io.skep.sql.grammar.StatementParser.IdentifierContext;
@@ -37,6 +40,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** CREATE and DROP TABLE. */
 record TableStatements(
@@ -78,34 +83,44 @@ record TableStatements(
     Schema unkeyed = schema(types, columns, declared.requiredColumns());
     Schema schema =
         new Schema(unkeyed.columns(), PrimaryKeys.identifiers(unkeyed, PrimaryKeys.columnsIn(all)));
-    List<TableClauseContext> clauses = statement.tableClause();
-    String location = Clauses.text(clauses, clause -> clause.location, "LOCATION").orElse(null);
-    NewTable table =
-        new NewTable(
-            key,
-            schema,
-            PartitionTransforms.read(schema, transforms(clauses)),
-            Clauses.single(clauses, TableClauseContext::sortOrder, "the sort order")
-                .map(order -> SortOrders.read(schema, order))
-                .orElse(SortOrder.unsorted()),
-            location,
-            statement.external != null || location != null,
-            properties(clauses),
-            all);
+    NewTable table = define(key, schema, statement.external != null, statement.tableClause(), all);
     return IfExists.unless(
         statement.ifNotExists(),
         Failure.ALREADY_EXISTS,
         () -> {
-          access.require(caller, Permission.CREATE, key.database());
-          requireAbsent(key);
-          Map<String, String> inherited = databases.get(key.database()).getParameters();
-          icebergTables.create(
-              caller,
-              table.withProperties(UpkeepPolicy.forNewTable(table.properties(), inherited)));
+          requireCreatable(caller, key);
+          icebergTables.create(caller, withUpkeep(table));
           return QueryResult.done("Created table " + ObjectNames.write(key) + ".")
               .withNotices(types.notices())
               .withNotices(declared.notices());
         });
+  }
+
+  /** Refuses all that it can of a CREATE TABLE ... AS before its files are read. */
+  void checkCreateAs(Caller caller, CreateTableAsContext statement) {
+    TableKey key = ObjectNames.writableTable(statement.name());
+    properties(statement.tableClause());
+    requireCreatable(caller, key);
+    icebergTables.locate(caller, key, location(statement.tableClause()));
+  }
+
+  /** The table of a CREATE TABLE ... AS, for the replica that has inferred its columns. */
+  NewTable define(String sql, Schema columns) {
+    try {
+      CreateTableAsContext statement = (CreateTableAsContext) Statements.parse(sql);
+      return withUpkeep(
+          define(
+              ObjectNames.table(statement.name()),
+              columns,
+              statement.external != null,
+              statement.tableClause(),
+              new SQLAllTableConstraints()));
+    } catch (StatementException e) {
+      throw Failure.INVALID_INPUT.because(
+          "%s. Its columns would be %s",
+          e.getMessage(),
+          ColumnNames.show(columns.columns().stream().map(NestedField::name).toList()));
+    }
   }
 
   QueryResult drop(Caller caller, DropTableContext statement) {
@@ -123,10 +138,40 @@ record TableStatements(
   }
 
   /** Checks early, to avoid writing a metadata file that would have to be deleted again. */
-  private void requireAbsent(TableKey key) {
+  private void requireCreatable(Caller caller, TableKey key) {
+    access.require(caller, Permission.CREATE, key.database());
     if (tableReads.exists(key)) {
       throw Failure.ALREADY_EXISTS.because("Table %s already exists", key);
     }
+  }
+
+  private NewTable withUpkeep(NewTable table) {
+    Map<String, String> inherited = databases.get(table.key().database()).getParameters();
+    return table.withProperties(UpkeepPolicy.forNewTable(table.properties(), inherited));
+  }
+
+  private static NewTable define(
+      TableKey key,
+      Schema schema,
+      boolean external,
+      List<TableClauseContext> clauses,
+      SQLAllTableConstraints constraints) {
+    String location = location(clauses);
+    return new NewTable(
+        key,
+        schema,
+        PartitionTransforms.read(schema, transforms(clauses)),
+        Clauses.single(clauses, TableClauseContext::sortOrder, "the sort order")
+            .map(order -> SortOrders.read(schema, order))
+            .orElse(SortOrder.unsorted()),
+        location,
+        external || location != null,
+        properties(clauses),
+        constraints);
+  }
+
+  private static @Nullable String location(List<TableClauseContext> clauses) {
+    return Clauses.text(clauses, clause -> clause.location, "LOCATION").orElse(null);
   }
 
   private static List<TransformContext> transforms(List<TableClauseContext> clauses) {

@@ -140,6 +140,10 @@ class AuditTest {
         .containsExactly("create_pipe|hive.shop.p|to=hive.shop.t|source=@landing/none|ok");
     assertThat(lines("ALTER PIPE shop.p PAUSE")).containsExactly("pause_pipe|hive.shop.p|ok");
     assertThat(lines("DROP PIPE shop.p")).containsExactly("drop_pipe|hive.shop.p|ok");
+    assertThat(lines("CREATE TABLE shop.made AS SELECT * FROM '@landing/good.csv'"))
+        .containsExactlyInAnyOrder(
+            "create_table_as|hive.shop.made|source=@landing/good.csv|load|ok",
+            "load|hive.shop.made|load|files=1|rows=2|ok");
     Stream.of(
             "SHOW PIPES",
             "COPY INTO shop.t FROM '@landing/bad.csv' (VALIDATE true)",
@@ -149,6 +153,8 @@ class AuditTest {
             "SHOW TABLES IN shop",
             "SHOW CREATE TABLE shop.t",
             "SHOW SOURCES",
+            "LIST '@landing'",
+            "DESCRIBE '@landing/good.csv'",
             "SHOW GRANTS ON DATABASE shop",
             "SHOW ROLES",
             "DESCRIBE shop.t",
@@ -182,7 +188,7 @@ class AuditTest {
     assertThat(StatementParser.class.getClasses())
         .as("the kinds of statement; add a new one above")
         .filteredOn(kind -> kind.getSuperclass() == StatementParser.StatementContext.class)
-        .hasSize(37);
+        .hasSize(38);
   }
 
   /** TableStatementAccessTest has the lines of the statements that alter a table. */

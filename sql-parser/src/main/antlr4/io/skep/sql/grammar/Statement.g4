@@ -21,6 +21,8 @@ statement
   | 'DROP' ('DATABASE' | 'SCHEMA') ifExists? name ('RESTRICT' | cascade='CASCADE')? # dropDatabase
   | 'CREATE' external='EXTERNAL'? 'TABLE' ifNotExists? name
     '(' tableElement (',' tableElement)* ')' tableClause*                           # createTable
+  | 'CREATE' external='EXTERNAL'? 'TABLE' ifNotExists? name tableClause*
+    'AS' 'SELECT'                                                                   # createTableAs
   | 'DROP' 'TABLE' ifExists? name purge='PURGE'?                                    # dropTable
   | 'UNDROP' 'TABLE' name dropId? ('AS' name)?                                      # undropTable
   | 'UNDROP' ('DATABASE' | 'SCHEMA') name dropId?                                   # undropDatabase

@@ -19,18 +19,23 @@ record CommittedLoad(String id, String source, String user, long millis) {
 
   /** The load that made this alter, if any, as the new snapshot's summary records it. */
   static Optional<CommittedLoad> behind(Table before, Table after, String user) {
-    String summary = after.getParameters().get("current-snapshot-summary");
     boolean sameSnapshot =
         Objects.equals(before.getParameters().get(SNAPSHOT), after.getParameters().get(SNAPSHOT));
     boolean rolledBack = snapshotMillis(after) < snapshotMillis(before);
-    if (summary == null || sameSnapshot || rolledBack) {
+    return sameSnapshot || rolledBack ? Optional.empty() : ofSnapshot(after, user);
+  }
+
+  /** The load that made the table's current snapshot, if any. */
+  static Optional<CommittedLoad> ofSnapshot(Table table, String user) {
+    String summary = table.getParameters().get("current-snapshot-summary");
+    if (summary == null) {
       return Optional.empty();
     }
     try {
       JsonNode fields = Json.MAPPER.readTree(summary);
       String id = fields.path("skep.load-id").asText();
       return Optional.ofNullable(fields.path("skep.load-source").textValue())
-          .map(source -> new CommittedLoad(id, source, user, snapshotMillis(after)));
+          .map(source -> new CommittedLoad(id, source, user, snapshotMillis(table)));
     } catch (JsonProcessingException e) {
       return Optional.empty();
     }

@@ -48,11 +48,16 @@ final class Messages {
     return entities.isIgnored(name.tableKey()) ? List.of() : List.of(deleteTable(name.tableKey()));
   }
 
-  /** Leaves loads out: any that exist by now came later, and have events of their own. */
+  /** With the load that created the table, if any. Later loads have events of their own. */
   List<HookMessage> create(Table stored) {
-    return entities.isIgnored(TableRules.key(stored))
-        ? List.of()
-        : List.of(graph(DeclaredTables.of(stored), true).create(user));
+    if (entities.isIgnored(TableRules.key(stored))) {
+      return List.of();
+    }
+    Table table = DeclaredTables.of(stored);
+    List<HookMessage> messages = new ArrayList<>(List.of(graph(table, true).create(user)));
+    CommittedLoad.ofSnapshot(table, user)
+        .ifPresent(load -> messages.addAll(loads(table, List.of(load))));
+    return messages;
   }
 
   List<HookMessage> update(Table stored, boolean withLineage) {
