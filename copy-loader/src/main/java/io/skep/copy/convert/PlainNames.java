@@ -86,7 +86,8 @@ public final class PlainNames {
     return fields;
   }
 
-  private static Type within(Type type) {
+  /** The type with plain names for the fields inside it. */
+  public static Type within(Type type) {
     if (type.isStructType()) {
       return Types.StructType.of(rename(type.asStructType().fields(), List.of()));
     }

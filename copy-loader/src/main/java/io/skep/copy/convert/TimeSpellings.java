@@ -38,7 +38,7 @@ final class TimeSpellings {
 
   /** Whether the statement says what timestamps without a zone are in. */
   boolean knowsZone() {
-    return options.values().keySet().stream().anyMatch(it -> it.name().equals("TIME_ZONE"));
+    return options.text(Option.TIME_ZONE).isPresent();
   }
 
   /** Whether the text is of that kind, with its day or its month first. */

@@ -1,12 +1,23 @@
 package io.skep.copy.infer;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.skep.copy.convert.ColumnNames;
 import io.skep.copy.convert.FieldEvidence;
 import io.skep.copy.convert.PlainNames;
+import io.skep.copy.pipeline.SelectOutputs;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.Option;
+import io.skep.copy.statement.SelectList;
+import io.skep.core.model.Failure;
+import io.skep.core.model.Names;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -46,9 +57,41 @@ public record InferredTable(Schema schema, CopyStatement load, List<String> note
       columns.add(NestedField.optional(columns.size(), column.name(), types.apply(column)));
     }
     CopyStatement load = statement.withOptions(found.options());
-    Types.StructType named = Types.StructType.of(PlainNames.rename(columns, List.of()));
-    Type numbered = TypeUtil.assignFreshIds(named, new AtomicInteger()::incrementAndGet);
-    return new InferredTable(new Schema(numbered.asStructType().fields()), load, found.notes());
+    List<NestedField> fields =
+        name(SelectOutputs.of(load, Types.StructType.of(columns)), load.select().others());
+    Type numbered =
+        TypeUtil.assignFreshIds(Types.StructType.of(fields), new AtomicInteger()::incrementAndGet);
+    return new InferredTable(
+        new Schema(numbered.asStructType().fields()),
+        load.into(fields.stream().map(NestedField::name).toList()),
+        found.notes());
+  }
+
+  /** An alias stays as it is, but for its letter case. Every other name becomes plain. */
+  private static List<NestedField> name(
+      List<SelectOutputs.Output> outputs, List<SelectList.Item> items) {
+    Iterator<SelectList.Item> item = items.iterator();
+    Map<String, NestedField> aliased = new HashMap<>();
+    List<NestedField> others = new ArrayList<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      SelectOutputs.Output output = outputs.get(i);
+      String name = requireNonNullElse(output.name(), "column " + (i + 1));
+      if (output.fromFile() || !item.next().aliased()) {
+        others.add(NestedField.optional(i, name, output.type()));
+      } else {
+        String alias = ColumnNames.fold(name);
+        Type type = PlainNames.within(output.type());
+        if (alias.isEmpty() || aliased.put(alias, NestedField.optional(i, alias, type)) != null) {
+          throw Failure.INVALID_INPUT.because(
+              "The SELECT has an empty alias, or has one twice: '%s'", Names.abbreviate(name));
+        }
+      }
+    }
+    return Stream.concat(
+            aliased.values().stream(),
+            PlainNames.rename(others, List.copyOf(aliased.values())).stream())
+        .sorted(Comparator.comparingInt(NestedField::fieldId))
+        .toList();
   }
 
   InferredTable withOptions(UnaryOperator<CopyOptions> change) {

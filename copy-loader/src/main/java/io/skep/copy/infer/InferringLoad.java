@@ -111,10 +111,9 @@ public record InferringLoad(
   private InferredTable table(FoundColumns found, Precision precision) {
     InferredTable table =
         InferredTable.of(found, statement, column -> StoredTypes.of(column.type(), precision));
-    // A CAST asks for its rounding.
-    return statement.select().isEmpty()
-        ? table.withOptions(it -> it.withDefault(Option.ON_ROUNDING, "error"))
-        : table;
+    return statement.select().converts()
+        ? table
+        : table.withOptions(it -> it.withDefault(Option.ON_ROUNDING, "error"));
   }
 
   private FoundColumns surveyAll() {

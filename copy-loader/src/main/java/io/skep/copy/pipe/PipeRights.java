@@ -2,7 +2,6 @@ package io.skep.copy.pipe;
 
 import io.skep.copy.source.Sources;
 import io.skep.copy.statement.CopyStatement;
-import io.skep.copy.statement.Option;
 import io.skep.core.auth.access.Access;
 import io.skep.core.auth.access.Permission;
 import io.skep.core.model.Caller;
@@ -66,7 +65,7 @@ final class PipeRights {
     postgres.scan(
         transaction -> {
           access.require(transaction, caller, Permission.INSERT, tableId, "the pipe's table");
-          if (copy.options().text(Option.ON_COLUMN_MISMATCH).orElse("").equals("evolve")) {
+          if (copy.options().evolves()) {
             access.require(transaction, caller, Permission.ALTER, tableId, "the pipe's table");
           }
         });

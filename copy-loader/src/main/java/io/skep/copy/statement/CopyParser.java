@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Reads a COPY INTO, and checks all that can be checked without its table and its files. */
 public final class CopyParser {
@@ -57,7 +58,11 @@ public final class CopyParser {
 
   /** The load of a COPY INTO, or of the CREATE TABLE ... AS that gives a table these columns. */
   public static CopyStatement parseLoad(String sql, Schema created) {
-    return CopyInto.isCreateAsSelect(sql) ? parseQuery(sql, NO_TABLE).load() : parse(sql);
+    return CopyInto.isCreateAsSelect(sql)
+        ? parseQuery(sql, NO_TABLE)
+            .load()
+            .into(created.columns().stream().map(NestedField::name).toList())
+        : parse(sql);
   }
 
   /** A LIST or a DESCRIBE, as a load of all its files' columns. */
@@ -103,8 +108,13 @@ public final class CopyParser {
     FileFormat format = formatName == null ? null : format(formatName);
     CopyOptions options =
         OptionList.read(clauses.stream().flatMap(it -> it.option().stream()).toList(), format);
-    // The files decide the columns, so they are expected to arrive whole. A CAST may ask otherwise.
-    if (options.evolves() && select.items().isEmpty()) {
+    if (options.evolves() && (!select.hasStar() || !columns.isEmpty())) {
+      throw StatementException.at(
+          location.start,
+          "ON_COLUMN_MISMATCH 'evolve' takes all of a file's columns, so it goes with no column list, and only with a SELECT that has *");
+    }
+    // The files decide the columns, so their numbers are expected to arrive whole.
+    if (options.evolves() && !select.converts()) {
       options = options.withDefault(Option.ON_ROUNDING, "error");
     }
     return new CopyStatement(

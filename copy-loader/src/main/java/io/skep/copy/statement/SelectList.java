@@ -41,6 +41,13 @@ public record SelectList(List<Item> items, Selected.@Nullable Computed where) {
     return isEmpty() || items.stream().anyMatch(Item::isStar);
   }
 
+  /** Whether an item is a CAST or an expression, and so may be meant to round. */
+  public boolean converts() {
+    return items.stream()
+        .map(Item::value)
+        .anyMatch(value -> value instanceof Selected.Cast || value instanceof Selected.Computed);
+  }
+
   /** The items other than {@code *}. */
   public List<Item> others() {
     return items.stream().filter(item -> !item.isStar()).toList();

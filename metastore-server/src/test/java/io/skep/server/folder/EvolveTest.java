@@ -49,6 +49,18 @@ class EvolveTest extends FolderTest {
   }
 
   @Test
+  void aSelectMustHaveAStar() {
+    sql("CREATE TABLE $.t (id INT, mag DOUBLE)");
+    put("1.json", "{\"id\": 1, \"at\": {\"mag\": 2.5, \"depth\": 3}}");
+    String copy = EVOLVE.replace("'@'", "(SELECT %s, at.mag FROM '@')");
+
+    assertThat(refusal(copy.formatted("id"))).contains("SELECT that has *");
+    sql(copy.formatted("*"));
+
+    assertThat(contents()).containsExactly("1|2.5|{\"mag\":2.5,\"depth\":3}");
+  }
+
+  @Test
   void aLoadThatFailsOrOnlyValidatesChangesNothing() {
     sql("CREATE TABLE $.t (id INT, amount DECIMAL(9,2))");
     put("1.csv", "id,amount,extra\n3000000000,1.25,x\n");

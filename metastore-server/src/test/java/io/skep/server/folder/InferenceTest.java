@@ -172,6 +172,22 @@ class InferenceTest extends FolderTest {
   }
 
   @Test
+  void aSelectChoosesTheColumnsAndTheRows() {
+    put("a.csv", "Order ID,Price ($),qty\n1,2.50,3\n2,1.25,0\n");
+    put("b.json", "{\"order_id\": 3, \"Price ($)\": 0.125, \"qty\": 1}");
+    String select = "SELECT order_id, price * qty AS Total, 'x' FROM '@' REGEX 'csv' WHERE qty > 0";
+
+    assertThat(rows(select + " (ON_ERROR 'continue')")).containsExactly("1|7.5|x");
+    sql("CREATE TABLE $.t AS " + select);
+    sql("CREATE TABLE $.u AS SELECT *, METADATA$FILENAME AS _file FROM '@' REGEX 'json'");
+
+    assertThat(columns("$.t")).isEqualTo("order_id bigint, total decimal(38,2), column_3 string");
+    assertThat(contents()).containsExactly("1|7.5|x");
+    assertThat(rows("SELECT price, _file FROM $.u"))
+        .containsExactly("0.125|@landing/" + db + "/b.json");
+  }
+
+  @Test
   void aFailedLoadLeavesNoTableAndNoFile() {
     put("a.csv", "v,k\n" + ("1" + FILLER).repeat(4_500) + "2\n");
 

@@ -130,7 +130,7 @@ record Layout(Dialect dialect, @Nullable Line first, boolean header, int titles,
         || (score == filled(line) && above.number() == 1);
   }
 
-  private static long filled(Line line) {
+  static long filled(Line line) {
     return line.fields().stream().filter(field -> !field.isBlank()).count();
   }
 }

@@ -1,5 +1,6 @@
 package io.skep.copy.format.csv;
 
+import static io.skep.copy.format.csv.Layout.filled;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -119,6 +120,7 @@ final class UnknownLayout {
       // Otherwise, what is above may be a header that the rows do not fit.
       if (fits(line, reading)
           && !isPaddedTitle(line)
+          && !(fits(above, reading) && filled(above) > 1 && filled(line) < width(line) - 1)
           && (above.nextLine() < line.number()
               || (isRemark(above) && !fits(above, reading))
               || standsOut(line, lines.subList(at + 1, lines.size())))) {
@@ -138,8 +140,7 @@ final class UnknownLayout {
 
   /** A spreadsheet fills a title's row with delimiters. */
   private static boolean isPaddedTitle(Line line) {
-    long filled = line.fields().stream().filter(field -> !field.isBlank()).count();
-    return line.endsInDelimiter() && 2 * filled <= width(line);
+    return line.endsInDelimiter() && 2 * filled(line) <= width(line);
   }
 
   private static boolean isRemark(Line line) {
