@@ -35,6 +35,7 @@ import org.apache.iceberg.io.FileIO;
  * Creates a table with its first load in one transaction, so that there are both or neither.
  *
  * @param caller whose rights are checked once more
+ * @param copy the load as a COPY INTO, for a retry to build on
  * @param io announces each file that it creates
  * @param extra the other announced locations that the table keeps
  */
@@ -43,6 +44,7 @@ public record CreateCommit(
     LoadAttempt attempt,
     Caller caller,
     DraftTable table,
+    String copy,
     FileIO io,
     Origin origin,
     ListedFiles listed,
@@ -98,7 +100,7 @@ public record CreateCommit(
               listed.notes(),
               false,
               false);
-      LoadStore.setTable(transaction, claim.load(), stored.id());
+      LoadStore.setTable(transaction, claim.load(), stored.id(), copy);
       LoadCommit commit =
           new LoadCommit(target, attempt, origin, plan, Evolution.NONE, null, result, files);
       if (result.dataFiles().isEmpty()) {

@@ -8,6 +8,7 @@ import io.skep.copy.convert.PlainNames;
 import io.skep.copy.pipeline.SelectOutputs;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.OnError;
 import io.skep.copy.statement.Option;
 import io.skep.copy.statement.SelectList;
 import io.skep.core.model.Failure;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -32,9 +32,11 @@ import org.apache.iceberg.types.Types.NestedField;
 /**
  * The columns that a SELECT from files gives, and the load that fills them.
  *
+ * @param settled the load without the guards of one try at it
  * @param notes on the files as a whole
  */
-public record InferredTable(Schema schema, CopyStatement load, List<String> notes) {
+public record InferredTable(
+    Schema schema, CopyStatement load, CopyStatement settled, List<String> notes) {
   /** The format version that the columns need, where that is more than the usual. */
   public OptionalInt formatVersion() {
     return Stream.of(
@@ -61,10 +63,9 @@ public record InferredTable(Schema schema, CopyStatement load, List<String> note
         name(SelectOutputs.of(load, Types.StructType.of(columns)), load.select().others());
     Type numbered =
         TypeUtil.assignFreshIds(Types.StructType.of(fields), new AtomicInteger()::incrementAndGet);
+    CopyStatement bound = load.into(fields.stream().map(NestedField::name).toList());
     return new InferredTable(
-        new Schema(numbered.asStructType().fields()),
-        load.into(fields.stream().map(NestedField::name).toList()),
-        found.notes());
+        new Schema(numbered.asStructType().fields()), bound, bound, found.notes());
   }
 
   /** An alias stays as it is, but for its letter case. Every other name becomes plain. */
@@ -94,12 +95,13 @@ public record InferredTable(Schema schema, CopyStatement load, List<String> note
         .toList();
   }
 
-  InferredTable withOptions(UnaryOperator<CopyOptions> change) {
-    return new InferredTable(schema, load.withOptions(change.apply(load.options())), notes);
-  }
-
   /** For types that come from a sample: what they do not hold exactly is an error. */
-  InferredTable guarded() {
-    return withOptions(it -> it.with(Option.SAMPLED, "true").with(Option.ON_ROUNDING, "error"));
+  InferredTable guarded(OnError onError) {
+    CopyOptions options =
+        load.options()
+            .with(Option.SAMPLED, "true")
+            .with(Option.ON_ROUNDING, "error")
+            .with(Option.ON_ERROR, onError.name());
+    return new InferredTable(schema, load.withOptions(options), settled, notes);
   }
 }

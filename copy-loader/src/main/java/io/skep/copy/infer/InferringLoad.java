@@ -10,6 +10,7 @@ import io.skep.copy.pipeline.Survey;
 import io.skep.copy.pipeline.SurveyPass;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.OnError;
 import io.skep.copy.statement.Option;
 import io.skep.core.model.Failure;
 import io.skep.core.model.MetastoreException;
@@ -67,9 +68,8 @@ public record InferringLoad(
 
   private Optional<LoadResult> attempt(FoundColumns sampled, Writer writer) {
     try {
-      InferredTable table = table(sampled, Precision.AS_FOUND).guarded();
       return Optional.of(
-          noted(table.withOptions(it -> it.with(Option.ON_ERROR, "abort")), sampled, writer));
+          noted(table(sampled, Precision.AS_FOUND).guarded(OnError.ABORT), sampled, writer));
     } catch (MetastoreException e) {
       // The sample may also lack a column that the statement names.
       if (e.failure() != Failure.INVALID_INPUT) {
@@ -83,7 +83,10 @@ public record InferringLoad(
   private LoadResult write(FoundColumns found, Writer writer) {
     if (!found.areDeclared()) {
       InferredTable table = table(found, Precision.AS_FOUND);
-      return noted(found.isCertain() || !canGuard() ? table : table.guarded(), found, writer);
+      return noted(
+          found.isCertain() || !canGuard() ? table : table.guarded(statement.options().onError()),
+          found,
+          writer);
     }
     InferredTable micros = table(found, Precision.MICROS);
     LoadResult result = noted(micros, found, writer);
@@ -109,11 +112,7 @@ public record InferringLoad(
   }
 
   private InferredTable table(FoundColumns found, Precision precision) {
-    InferredTable table =
-        InferredTable.of(found, statement, column -> StoredTypes.of(column.type(), precision));
-    return statement.select().converts()
-        ? table
-        : table.withOptions(it -> it.withDefault(Option.ON_ROUNDING, "error"));
+    return InferredTable.of(found, statement, column -> StoredTypes.of(column.type(), precision));
   }
 
   private FoundColumns surveyAll() {

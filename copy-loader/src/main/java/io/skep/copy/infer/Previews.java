@@ -18,6 +18,7 @@ import io.skep.copy.source.SourceFile;
 import io.skep.copy.source.Sources;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.FileFormat;
+import io.skep.copy.statement.OnError;
 import io.skep.core.auth.access.Access;
 import io.skep.core.memory.MemoryBudget;
 import io.skep.core.model.Caller;
@@ -158,7 +159,7 @@ public record Previews(
     while (true) {
       FoundColumns found = new FoundColumns(survey, statement);
       InferredTable table = InferredTable.of(found, statement, it -> shownType(found, it));
-      CopyStatement load = (survey.whole() ? table : table.guarded()).load();
+      CopyStatement load = (survey.whole() ? table : table.guarded(OnError.CONTINUE)).load();
       R rows = newRows.apply(table.schema());
       AtomicBoolean any = new AtomicBoolean();
       List<LoadResult.FileError> errors =

@@ -62,7 +62,13 @@ record CopyExecution(
         DataFileOutput output =
             DataFileOutput.inTable(target.io(), target.files(), plan.locations());
         LoadWriter writer =
-            new LoadWriter(settings, attempt, target.caller(), target.announce(), resources);
+            new LoadWriter(
+                settings,
+                attempt,
+                attempt.claim().statements(),
+                target.caller(),
+                target.announce(),
+                resources);
         EvolvingLoad.Written written =
             new EvolvingLoad(target, plan, statement, writer, output, attempt.progress(), resources)
                 .run();

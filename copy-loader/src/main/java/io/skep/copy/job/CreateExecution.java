@@ -18,6 +18,7 @@ import io.skep.copy.source.ListedFiles;
 import io.skep.copy.source.SourceFile;
 import io.skep.copy.source.Sources;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.Creations;
 import io.skep.copy.statement.SourceQuery;
 import io.skep.copy.write.DataFileOutput;
 import io.skep.core.memory.Reservation;
@@ -50,7 +51,7 @@ final class CreateExecution {
   private @Nullable Draft draft;
 
   /** The table as last inferred, and what has been written for it. */
-  private record Draft(DraftTable table, FileIO io, DataFileOutput output) {}
+  private record Draft(DraftTable table, String copy, FileIO io, DataFileOutput output) {}
 
   CreateExecution(
       Settings settings,
@@ -86,6 +87,7 @@ final class CreateExecution {
               attempt,
               caller,
               last.table(),
+              last.copy(),
               last.io(),
               new Origin(Sources.uriIn(statement, settings), caller.userName()),
               empty ? new ListedFiles(List.of(), List.of()) : listed,
@@ -109,8 +111,9 @@ final class CreateExecution {
     StreamedFiles stored = targets.files(confined);
     FileIO io = new WarehouseFileIo(stored, file -> announce.accept(List.of(file)));
     DataFileOutput output = DataFileOutput.inTable(io, stored, table.dataLocations());
-    draft = new Draft(table, io, output);
-    return new LoadWriter(settings, attempt, confined, announce, resources)
+    String copy = Creations.asCopy(claim.statement(), inferred.settled());
+    draft = new Draft(table, copy, io, output);
+    return new LoadWriter(settings, attempt, List.of(copy), confined, announce, resources)
         .write(
             inferred.load(),
             files,

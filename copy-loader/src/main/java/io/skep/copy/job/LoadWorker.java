@@ -1,6 +1,5 @@
 package io.skep.copy.job;
 
-import io.skep.copy.statement.CopyParser;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -24,6 +23,7 @@ import io.skep.copy.queue.Scratch;
 import io.skep.copy.source.ListedFiles;
 import io.skep.copy.source.Sources;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.Creations;
 import io.skep.copy.statement.Option;
 import io.skep.copy.statement.RetryParser;
 import io.skep.copy.statement.SourceQuery;
@@ -248,7 +248,7 @@ final class LoadWorker {
 
   private void create(LoadAttempt attempt, Resources resources) {
     ClaimedLoad claim = attempt.claim();
-    SourceQuery query = CopyParser.parseQuery(claim.statement(), claim.table());
+    SourceQuery query = Creations.parse(claim.statement(), claim.table());
     Offer offer = prepared.asMap().remove(claim.load());
     ListedFiles listed = offer == null ? sources.list(query.load()) : offer.work().files();
     Reservation.current().cover((long) listed.files().size() * Sources.HEAP_PER_FILE);

@@ -5,7 +5,6 @@ import io.skep.copy.pipeline.LoadPipeline;
 import io.skep.copy.pipeline.LoadResult;
 import io.skep.copy.pipeline.LoadSettings;
 import io.skep.copy.pipeline.Resources;
-import io.skep.copy.queue.ClaimedLoad;
 import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.remote.SparkLoader;
 import io.skep.copy.source.SourceFile;
@@ -26,12 +25,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns files into data files, here or on Spark, for one attempt at a load.
  *
+ * @param statements the load's, as text for Spark's tasks
  * @param caller confined to the table's directory
  * @param announce records files before they exist
  */
 record LoadWriter(
     Settings settings,
     LoadAttempt attempt,
+    List<String> statements,
     Caller caller,
     Consumer<List<String>> announce,
     Resources resources) {
@@ -50,7 +51,8 @@ record LoadWriter(
     if (files.isEmpty()) {
       return LoadResult.EMPTY;
     }
-    if (!SparkLoader.isChosen(settings, statement, files)) {
+    if (!SparkLoader.isChosen(settings, statement, files)
+        || !files.stream().allMatch(SourceFile::isAtItsName)) {
       return writeHere(statement, files, to);
     }
     // A task sees only its own files, so the keys are checked in what the tasks have written.
@@ -66,12 +68,10 @@ record LoadWriter(
   }
 
   private LoadResult writeOnSpark(CopyStatement statement, List<SourceFile> files, Destination to) {
-    ClaimedLoad claim = attempt.claim();
     return new SparkLoader(
             settings,
-            "Skep load " + claim.load(),
-            claim.statement(),
-            statement.options(),
+            "Skep load " + attempt.claim().load(),
+            statements,
             Sources.nameIn(statement),
             to.table(),
             to.constraints(),

@@ -48,10 +48,12 @@ public final class LoadStore {
     add(transaction, id, caller, ClaimedLoad.NO_TABLE, table, sql, false, null);
   }
 
-  public static void setTable(Transaction transaction, UUID id, long tableId) {
+  /** For a load that has created its table. A retry builds on the COPY INTO that it amounted to. */
+  public static void setTable(Transaction transaction, UUID id, long tableId, String copy) {
     transaction
-        .query("UPDATE skep.loads SET table_id = ? WHERE id = ?::uuid")
+        .query("UPDATE skep.loads SET table_id = ?, retried_statements = ? WHERE id = ?::uuid")
         .bind(tableId)
+        .bindTextArray(List.of(copy))
         .bind(id.toString())
         .defer();
   }

@@ -3,7 +3,6 @@ package io.skep.copy.statement;
 import com.google.re2j.PatternSyntaxException;
 import io.skep.core.filter.BoundedRegex;
 import io.skep.core.model.DatabaseKey;
-import io.skep.core.model.Failure;
 import io.skep.core.model.Names;
 import io.skep.core.model.TableKey;
 import io.skep.sql.CopyInto;
@@ -23,8 +22,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.math.NumberUtils;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types.NestedField;
 
 /** Reads a COPY INTO, and checks all that can be checked without its table and its files. */
 public final class CopyParser {
@@ -56,15 +53,6 @@ public final class CopyParser {
         table(copy.name()), select.columns(columns), select, location, List.of(copy.reading()));
   }
 
-  /** The load of a COPY INTO, or of the CREATE TABLE ... AS that gives a table these columns. */
-  public static CopyStatement parseLoad(String sql, Schema created) {
-    return CopyInto.isCreateAsSelect(sql)
-        ? parseQuery(sql, NO_TABLE)
-            .load()
-            .into(created.columns().stream().map(NestedField::name).toList())
-        : parse(sql);
-  }
-
   /** A LIST or a DESCRIBE, as a load of all its files' columns. */
   public static CopyStatement parseLook(String sql) {
     LookContext look = CopyInto.parseLook(sql);
@@ -73,28 +61,15 @@ public final class CopyParser {
 
   /** The SELECT of a preview or of a CREATE TABLE ... AS, as a load into that table. */
   public static SourceQuery parseQuery(String sql, TableKey table) {
-    QueryContext query =
-        CopyInto.parseQuery(sql, name -> EnumUtils.isValidEnumIgnoreCase(Option.class, name));
+    QueryContext query = query(sql);
     SelectList select = SelectList.ofQuery(query.item(), query.where());
     return new SourceQuery(
         statement(table, List.of(), select, query.location, query.reading()),
         query.limit == null ? null : NumberUtils.toLong(query.limit.getText(), Long.MAX_VALUE));
   }
 
-  /** As {@link #parseQuery}, but refuses what a CREATE TABLE ... AS cannot do. */
-  public static CopyStatement parseCreation(String sql, TableKey table) {
-    SourceQuery query = parseQuery(sql, table);
-    if (query.limit() != null && query.limit() > 0) {
-      throw Failure.INVALID_INPUT.because(
-          "CREATE TABLE ... AS loads its files whole. Only LIMIT 0 is allowed, which loads nothing");
-    }
-    if (query.load().options().flag(Option.VALIDATE)
-        || query.load().options().flag(Option.ASSUME_LOADED)) {
-      throw Failure.INVALID_INPUT.because(
-          "VALIDATE and ASSUME_LOADED need a table that exists. DESCRIBE '%s' shows the columns that it would get",
-          Names.abbreviate(query.load().location()));
-    }
-    return query.load();
+  static QueryContext query(String sql) {
+    return CopyInto.parseQuery(sql, name -> EnumUtils.isValidEnumIgnoreCase(Option.class, name));
   }
 
   private static CopyStatement statement(

@@ -41,7 +41,7 @@ public final class RetryParser {
   /** The load that these statements amount to: the first, with the options of each retry on top. */
   public static CopyStatement combine(List<String> statements) {
     CopyStatement load = CopyParser.parse(statements.get(0));
-    for (String sql : statements.subList(1, statements.size())) {
+    for (String sql : statements.stream().filter(CopyInto::isRetry).toList()) {
       Map<Option, String> values = new HashMap<>(load.options().values());
       values.keySet().removeAll(NOT_INHERITED);
       CopyOptions inherited = new CopyOptions(values, load.options().nullIf());

@@ -126,7 +126,7 @@ public record SelectList(List<Item> items, Selected.@Nullable Computed where) {
     return listed.isEmpty() && !hasStar() && items.stream().anyMatch(Item::aliased);
   }
 
-  private void requireNames(List<ItemContext> written) {
+  void requireNames(List<ItemContext> written) {
     Set<String> names = new HashSet<>();
     for (int i = 0; i < items.size(); i++) {
       String name = items.get(i).name();

@@ -73,7 +73,9 @@ public final class LoadWatch {
   }
 
   private static boolean isLoad(Script.Part statement) {
-    return CopyInto.isCopy(statement.text()) || CopyInto.isRetry(statement.text()) || CopyInto.isCreateAsSelect(statement.text());
+    return CopyInto.isCopy(statement.text())
+        || CopyInto.isRetry(statement.text())
+        || CopyInto.isCreateAsSelect(statement.text());
   }
 
   private static boolean starts(Script.Part statement) {

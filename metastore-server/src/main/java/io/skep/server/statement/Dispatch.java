@@ -1,7 +1,7 @@
 package io.skep.server.statement;
 
-import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.Creations;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
 import io.skep.infoschema.query.QueryResult;
@@ -98,7 +98,7 @@ final class Dispatch extends AbstractParseTreeVisitor<StatementResult>
   @Override
   public StatementResult visitCreateTableAs(CreateTableAsContext statement) {
     onTable("create_table_as", true, statement.name());
-    CopyStatement load = CopyParser.parseCreation(sql, ObjectNames.table(statement.name()));
+    CopyStatement load = Creations.parse(sql, ObjectNames.table(statement.name())).load();
     action.with("source", load.location());
     return IfExists.refusal(
             statement.ifNotExists(),

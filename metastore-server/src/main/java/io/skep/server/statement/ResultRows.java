@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.skep.common.Json;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.FieldPath;
+import io.skep.copy.batch.JsonCells;
 import io.skep.copy.infer.Previews;
 import io.skep.core.memory.Reservation;
 import io.skep.core.model.Failure;

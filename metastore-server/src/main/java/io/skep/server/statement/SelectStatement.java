@@ -1,7 +1,6 @@
 package io.skep.server.statement;
 
 import io.skep.copy.batch.FieldPath;
-import io.skep.copy.batch.JsonCells;
 import io.skep.core.memory.Reservation;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Settings;

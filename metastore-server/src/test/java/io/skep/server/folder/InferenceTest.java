@@ -219,6 +219,21 @@ class InferenceTest extends FolderTest {
   }
 
   @Test
+  void whatTheCreationRejectedIsRetriedAsItWasRead() {
+    put("a.csv", "1.5,25/04/2024\nx,03/04/2024\n2.5,04/04/2024\n");
+    String load =
+        sql("CREATE TABLE $.t AS SELECT $2 AS day, $1::INT AS n FROM '@' (ON_ERROR 'continue')")
+            .at("/rows/0/4")
+            .asText();
+    put("b.csv", "3,26/04/2024\n");
+    sql("ALTER TABLE $.t ALTER COLUMN n FIRST");
+
+    assertThat(rows("RETRY LOAD '" + load + "' (NULL_IF ('x'))").get(0)).startsWith("1|2|");
+
+    assertThat(contents()).containsExactly("null|2024-04-03");
+  }
+
+  @Test
   void limitZeroCreatesTheTableAndLeavesTheFilesToLoad() {
     put("a.csv", "id\n1\n");
 
