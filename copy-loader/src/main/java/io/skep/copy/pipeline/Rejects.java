@@ -32,7 +32,7 @@ public record Rejects(
    * @param reason null if the record comes after {@link LoadResult#MAX_ERRORS}
    */
   public record Kept(long line, byte[] text, @Nullable String column, @Nullable String reason) {
-    long weight() {
+    public long weight() {
       return (long) ROW_BYTES + text.length;
     }
   }

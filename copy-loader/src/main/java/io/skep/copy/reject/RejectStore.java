@@ -14,12 +14,13 @@ import io.skep.core.postgres.Row;
 import io.skep.core.postgres.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of {@code load_rejected_files} and {@code load_rejected_records}, for one load. */
@@ -28,42 +29,32 @@ public record RejectStore(UUID load) {
   @SuppressWarnings("ArrayRecordComponent")
   record KeptFile(int position, String name, FileFormat format, byte @Nullable [] header) {}
 
+  private record InFile(int file, Rejects.Kept kept) {}
+
+  /** The driver holds several copies of what a statement binds. */
+  private static final long SLICE_BYTES = 1 << 20;
+
   /** Costs a load that rejected nothing no statement. */
   public void add(Transaction transaction, List<FileOutcome> outcomes) {
     List<FileOutcome> files = outcomes.stream().filter(FileOutcome::hasRejects).toList();
     if (files.isEmpty()) {
       return;
     }
-    addFiles(transaction, files);
-    List<Rejects.Kept> records = new ArrayList<>();
-    List<Integer> positions = new ArrayList<>();
+    inSlices(
+        files, it -> it.rejects().weight(), (some, before) -> addFiles(transaction, some, before));
+    List<InFile> records = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
-      List<Rejects.Kept> kept = files.get(i).rejects().kept();
-      records.addAll(kept);
-      positions.addAll(Collections.nCopies(kept.size(), i + 1));
+      for (Rejects.Kept kept : files.get(i).rejects().kept()) {
+        records.add(new InFile(i + 1, kept));
+      }
     }
+    inSlices(
+        records, it -> it.kept().weight(), (some, before) -> addRecords(transaction, some, before));
     transaction
-        .query(
-            """
-            WITH added AS (
-              INSERT INTO skep.load_rejected_records
-                (load_id, file_position, line, column_name, reason, record, bytes, position)
-              SELECT ?::uuid, *
-              FROM unnest(?::int[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::bytea[])
-                WITH ORDINALITY)
-            UPDATE skep.loads SET kept_records = ? WHERE id = ?::uuid
-            """)
-        .bind(load.toString())
-        .bindIntArray(positions)
-        .bindLongArray(each(records, Rejects.Kept::line))
-        .bindTextArray(each(records, Rejects.Kept::column))
-        .bindTextArray(each(records, Rejects.Kept::reason))
-        .bindTextArray(each(records, it -> new String(it.text(), UTF_8)))
-        .bindBytesArray(
-            each(records, it -> Bytes.isUtf8(it.text(), 0, it.text().length) ? null : it.text()))
+        .query("UPDATE skep.loads SET kept_records = ? WHERE id = ?::uuid")
         .bind(records.size())
         .bind(load.toString())
-        .update();
+        .defer();
   }
 
   public List<RejectedFile> files(Transaction transaction) {
@@ -125,7 +116,44 @@ public record RejectStore(UUID load) {
                     row.getInt("file_position")));
   }
 
-  private void addFiles(Transaction transaction, List<FileOutcome> outcomes) {
+  /** Gives the rows a few at a time, with the number of those before them. */
+  private static <T> void inSlices(
+      List<T> rows, ToLongFunction<T> weight, ObjIntConsumer<List<T>> statement) {
+    int start = 0;
+    long bytes = 0;
+    for (int end = 1; end <= rows.size(); end++) {
+      bytes += weight.applyAsLong(rows.get(end - 1));
+      if (bytes >= SLICE_BYTES || end == rows.size()) {
+        statement.accept(rows.subList(start, end), start);
+        start = end;
+        bytes = 0;
+      }
+    }
+  }
+
+  private void addRecords(Transaction transaction, List<InFile> rows, int before) {
+    List<Rejects.Kept> records = rows.stream().map(InFile::kept).toList();
+    transaction
+        .query(
+            """
+            INSERT INTO skep.load_rejected_records
+              (load_id, position, file_position, line, column_name, reason, record, bytes)
+            SELECT ?::uuid, *
+            FROM unnest(?::int[], ?::int[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::bytea[])
+            """)
+        .bind(load.toString())
+        .bindIntArray(positions(rows, before))
+        .bindIntArray(each(rows, InFile::file))
+        .bindLongArray(each(records, Rejects.Kept::line))
+        .bindTextArray(each(records, Rejects.Kept::column))
+        .bindTextArray(each(records, Rejects.Kept::reason))
+        .bindTextArray(each(records, it -> new String(it.text(), UTF_8)))
+        .bindBytesArray(
+            each(records, it -> Bytes.isUtf8(it.text(), 0, it.text().length) ? null : it.text()))
+        .update();
+  }
+
+  private void addFiles(Transaction transaction, List<FileOutcome> outcomes, int before) {
     List<SourceFile> files = outcomes.stream().map(FileOutcome::file).toList();
     List<FilePart> parts = outcomes.stream().map(it -> RejectedFile.leftBy(load, it)).toList();
     transaction
@@ -137,8 +165,7 @@ public record RejectStore(UUID load) {
             SELECT ?::uuid, *
             FROM unnest(?::text[], ?::text[], ?::bigint[], ?::text[], ?::text[], ?::bigint[],
                         ?::bigint[], ?::text[], ?::bigint[], ?::bigint[], ?::text[]::uuid[], ?::text[],
-                        ?::bytea[], ?::bytea[], ?::bytea[])
-              WITH ORDINALITY
+                        ?::bytea[], ?::bytea[], ?::bytea[], ?::int[])
             """)
         .bind(load.toString())
         .bindTextArray(each(files, SourceFile::name))
@@ -156,7 +183,12 @@ public record RejectStore(UUID load) {
         .bindBytesArray(each(parts, it -> it.only() == null ? null : it.only().records().toBytes()))
         .bindBytesArray(each(outcomes, it -> it.rejects().header()))
         .bindBytesArray(each(outcomes, it -> it.rejects().copy()))
+        .bindIntArray(positions(outcomes, before))
         .update();
+  }
+
+  private static List<Integer> positions(List<?> rows, int before) {
+    return IntStream.rangeClosed(before + 1, before + rows.size()).boxed().toList();
   }
 
   private static <T, V> List<@Nullable V> each(List<T> rows, Function<T, @Nullable V> value) {

@@ -115,7 +115,8 @@ class SparkLoadTest {
       String load = submit(table, "mixed", "ENGINE '%s', ON_ERROR '%s'".formatted(engine, onError));
       List<String> outcome = new ArrayList<>(List.of(end(load), "" + rows(table).hashCode()));
       Stream.of(
-              "SELECT records, rejected_records, files_loaded, files_skipped, error, notes FROM loads",
+              "SELECT records, rejected_records, files_loaded, files_skipped, error, replace(notes, load_id, '') FROM loads",
+              "SELECT record_number, file_name, line_number, reason, record FROM rejected_records",
               "SELECT file_name, state, records, rejected_records, first_error, content_hash FROM load_files",
               "SELECT file_name, line_number, column_name, value, reason FROM load_errors")
           .forEach(
@@ -132,6 +133,17 @@ class SparkLoadTest {
         .hasSize(
             Map.of("continue", FILES * ROWS + 1, "skip_file", (FILES - 2) * ROWS + 1, "abort", 0)
                 .get(onError));
+  }
+
+  @Test
+  void retryTakesOnlyWhatWasRejected() throws Exception {
+    String load = submit("retried", "mixed", "ENGINE 'spark', ON_ERROR 'continue'");
+    assertThat(end(load)).isEqualTo("SUCCEEDED");
+
+    String retry = "RETRY LOAD '%s' (NULL_IF ('bee', '-1'))".formatted(load);
+    assertThat(server.rows(retry).get(0)).startsWith("4|0|2|0|");
+    assertThat(server.rows(retry).get(0)).startsWith("0|0|0|2|");
+    assertThat(rows("retried")).hasSize(FILES * ROWS + 5);
   }
 
   @Test
