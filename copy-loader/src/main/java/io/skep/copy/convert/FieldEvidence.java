@@ -46,6 +46,10 @@ public final class FieldEvidence {
   private final @Nullable NestedField column;
   private final @Nullable ColumnNames known;
   private final Map<String, FieldEvidence> members = new ConcurrentHashMap<>();
+
+  /** The members that headers have named, which a JSON key may spell in another way. */
+  private final Map<String, FieldEvidence> byHeaderWords = new ConcurrentHashMap<>();
+
   private volatile @Nullable FieldEvidence elements;
   private volatile @Nullable FieldEvidence mapKeys;
   private volatile long place = Long.MAX_VALUE;
@@ -183,6 +187,11 @@ public final class FieldEvidence {
     if (member != null) {
       return member;
     }
+    FieldEvidence inHeader =
+        byHeaderWords.isEmpty() ? null : byHeaderWords.get(ColumnNames.wordsOf(key));
+    if (inHeader != null) {
+      return inHeader;
+    }
     boolean isRecord = place == Long.MAX_VALUE;
     if (!isRecord
         && column == null
@@ -208,7 +217,11 @@ public final class FieldEvidence {
       String key = header.get(i);
       FieldEvidence alike =
           members.containsKey(key) ? null : byWords.remove(ColumnNames.wordsOf(key));
+      boolean isNew = !members.containsKey(key);
       found.add(alike == null ? member(key, columns[i]) : alike);
+      if (isNew) {
+        byHeaderWords.putIfAbsent(ColumnNames.wordsOf(key), found.get(i));
+      }
     }
     return found;
   }

@@ -3,6 +3,7 @@ package io.skep.benchmark;
 import io.skep.benchmark.copy.CopyDataCommand;
 import io.skep.benchmark.copy.CopyIntoBenchmark;
 import io.skep.benchmark.copy.CopyMemoryBenchmark;
+import io.skep.benchmark.copy.CreateAsBenchmark;
 import io.skep.benchmark.growth.GrowthBenchmark;
 import io.skep.benchmark.infoschema.InformationSchemaBenchmark;
 import io.skep.benchmark.readers.ReadersBenchmark;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
       StrainBenchmark.class,
       Soak.class,
       CopyIntoBenchmark.class,
+      CreateAsBenchmark.class,
       CopyMemoryBenchmark.class,
       CopyDataCommand.class,
       ReadersBenchmark.class,

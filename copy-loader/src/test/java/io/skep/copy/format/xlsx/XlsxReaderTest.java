@@ -195,7 +195,8 @@ class XlsxReaderTest {
     assertSheetRefused(
         "<!DOCTYPE a [<!ENTITY b 'c'>]><worksheet>&b;</worksheet>",
         "declares a document type or entities");
-    assertSheetRefused("<a><sheetData/></a>" + " ".repeat(100 << 20), "it inflates to more than the limit");
+    assertSheetRefused(
+        "<a><sheetData/></a>" + " ".repeat(100 << 20), "it inflates to more than the limit");
     assertSheetRefused(
         "<a><!--" + "x".repeat(2 << 20) + "--></a>", "a tag or a comment over the limit");
     assertSheetRefused("<a>".repeat(1_000), "its XML is deeper");

@@ -16,6 +16,8 @@ import org.apache.hadoop.hive.metastore.api.Table;
 /** A Skep with a 1 GB heap, whose Iceberg tables COPY INTO and the peers fill. */
 final class Warehouse implements Loader {
   private static final String DATABASE = "tpch";
+  private static final String PROPERTIES =
+      "TBLPROPERTIES ('write.parquet.compression-codec' = 'zstd', 'write.parquet.compression-level' = '3')";
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Appends to the table with this qualified name, and commits. */
@@ -55,25 +57,35 @@ final class Warehouse implements Loader {
   }
 
   Timed<FileSet> load(Input input, String partitioning) throws Exception {
-    return fillNewTable(
-        partitioning,
-        table ->
-            skep.http()
-                .sql(
-                    "COPY INTO %s FROM '@tpch/%s' FILE_FORMAT '%s'"
-                        .formatted(table, source.relativize(input.directory()), input.format())));
+    return fillNewTable(partitioning, table -> sql("COPY INTO " + table + " FROM " + from(input)));
+  }
+
+  /** Lets Skep infer the table's columns. */
+  Timed<FileSet> create(Input input) throws Exception {
+    String name = "lineitem_" + ++tables;
+    Timed<?> run =
+        Timed.once(
+            () ->
+                sql(
+                    "CREATE TABLE %s.%s %s AS SELECT * FROM %s"
+                        .formatted(DATABASE, name, PROPERTIES, from(input))));
+    return new Timed<>(committedFiles(name), run.millis(), 1);
+  }
+
+  /** What follows FROM in a statement that reads the input. */
+  String from(Input input) {
+    return "'@tpch/%s' FILE_FORMAT '%s'"
+        .formatted(source.relativize(input.directory()), input.format());
+  }
+
+  Object sql(String statement) throws Exception {
+    return skep.http().sql(statement);
   }
 
   Timed<FileSet> fillNewTable(String partitioning, Append append) throws Exception {
     String name = "lineitem_" + ++tables;
     String table = DATABASE + "." + name;
-    skep.http()
-        .sql(
-            """
-            CREATE TABLE %s (%s) %s TBLPROPERTIES (
-              'write.parquet.compression-codec' = 'zstd', 'write.parquet.compression-level' = '3')
-            """
-                .formatted(table, Lineitem.COLUMNS, partitioning));
+    sql("CREATE TABLE %s (%s) %s %s".formatted(table, Lineitem.COLUMNS, partitioning, PROPERTIES));
     Timed<String> run =
         Timed.once(
             () -> {
