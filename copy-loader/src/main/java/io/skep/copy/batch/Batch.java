@@ -119,6 +119,13 @@ public final class Batch {
     }
   }
 
+  /** Adds to the reason for which the row was rejected. */
+  public void advise(int row, String advice) {
+    RowError error = requireNonNull(error(row));
+    errors[row] =
+        new RowError(error.line(), error.column(), error.value(), error.reason() + advice);
+  }
+
   /** Makes it count as rejected for whatever takes the good rows, but without any error. */
   public void leaveOut(int row) {
     rejected += errors[row] == null ? 1 : 0;

@@ -14,6 +14,7 @@ import io.skep.copy.queue.LoadAttempt;
 import io.skep.copy.queue.LoadStore;
 import io.skep.copy.queue.UncommittedFileStore;
 import io.skep.copy.source.ListedFiles;
+import io.skep.copy.statement.CopyOptions;
 import io.skep.core.catalog.table.StoredTable;
 import io.skep.core.model.Caller;
 import io.skep.core.model.Failure;
@@ -45,6 +46,7 @@ public record CreateCommit(
     Caller caller,
     DraftTable table,
     String copy,
+    CopyOptions options,
     FileIO io,
     Origin origin,
     ListedFiles listed,
@@ -52,7 +54,7 @@ public record CreateCommit(
     List<String> extra) {
   public void run() {
     ClaimedLoad claim = attempt.claim();
-    List<HistoryEntry> files = result.files().stream().map(HistoryEntry::of).toList();
+    List<HistoryEntry> files = HistoryEntry.of(result, options);
     ManifestListHeader.Writer header = new ManifestListHeader.Writer(io);
     TableChange creation =
         table.createWith(

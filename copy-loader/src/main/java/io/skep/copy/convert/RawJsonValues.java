@@ -2,10 +2,16 @@ package io.skep.copy.convert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.skep.common.Json;
+import io.skep.copy.batch.JsonCells;
 import io.skep.copy.batch.Notes;
 import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.statement.CopyOptions;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
@@ -32,6 +38,26 @@ public final class RawJsonValues implements UntypedValues {
     this.options = options;
     this.notes = notes;
     this.json = new JsonValues(options, notes);
+  }
+
+  /** The JSON of each of the values. */
+  public static Vector of(Vector typed) {
+    Vector texts = new Vector(Types.StringType.get());
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    for (int row = 0; row < typed.size(); row++) {
+      text.reset();
+      try (JsonGenerator json = Json.MAPPER.createGenerator(text)) {
+        JsonCells.write(typed, row, json);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      if (text.size() == "null".length() && text.toString(UTF_8).equals("null")) {
+        texts.addNull();
+      } else {
+        texts.addBytes(text.toByteArray());
+      }
+    }
+    return texts;
   }
 
   @Override

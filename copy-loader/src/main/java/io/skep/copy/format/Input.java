@@ -33,9 +33,12 @@ public record Input(
     return new Input(column, name, position, type, value, true, asIs);
   }
 
-  /** The type that may settle what a file leaves open. Null if it is to be given as it is. */
+  /**
+   * The type that may settle what a file leaves open. Null if it is to be given as it is. A
+   * folder's value is plain text, so a format without types must give its own as that too.
+   */
   public @Nullable Type wanted() {
-    return asIs == null ? type : null;
+    return asIs == null || inFolder ? type : null;
   }
 
   /**

@@ -219,8 +219,10 @@ public final class FileSelector {
       return Optional.of(FilePart.upTo(end));
     }
     try {
+      int footer = target.read(transaction -> history.footerLines(transaction, before.get()));
       return TextParts.between(
-          file, before.get().size(), before.get().hash(), end, options, progress);
+              file, before.get().size(), before.get().hash(), end, options, progress)
+          .map(part -> part.afterFooter(footer));
     } catch (IOException | UncheckedIOException e) {
       throw LoadPipeline.storageFailure("read " + file.name(), e);
     }

@@ -96,6 +96,16 @@ public record LoadFileStore(long tableId, String tableUuid) {
         .update();
   }
 
+  /** How many of the part's last lines its load skipped as a footer. */
+  int footerLines(Transaction transaction, LoadedPart part) {
+    return transaction
+        .query("SELECT footer_lines FROM skep.load_files WHERE commit_id = ? AND position = ?")
+        .bind(part.key().commit())
+        .bind(part.key().position())
+        .first(row -> row.getInt("footer_lines"))
+        .orElse(0);
+  }
+
   /** Why the files of a standing load are not known, if there is such a load. */
   public Optional<String> unknownLoad(Transaction transaction) {
     return transaction
@@ -141,10 +151,10 @@ public record LoadFileStore(long tableId, String tableUuid) {
             INSERT INTO skep.load_files
                 (commit_id, position, table_id, uri_hash, uri, name, size, stamp, content_hash,
                  records, rejected_records, first_error, start, start_hash,
-                 moved_name, moved_uri, moved_uri_hash, origin_load_id, taken_records)
+                 moved_name, moved_uri, moved_uri_hash, origin_load_id, taken_records, footer_lines)
             SELECT ?, position, table_id, uri_hash, uri, name, size, stamp, content_hash,
                    records, rejected_records, first_error, start, start_hash,
-                   moved_name, moved_uri, moved_uri_hash, origin_load_id, taken_records
+                   moved_name, moved_uri, moved_uri_hash, origin_load_id, taken_records, footer_lines
             FROM skep.load_files
             WHERE commit_id = ? AND content_hash IS NOT NULL AND records IS NOT NULL
             """)
@@ -159,15 +169,15 @@ public record LoadFileStore(long tableId, String tableUuid) {
             """
             INSERT INTO skep.load_files (commit_id, table_id, uri_hash, uri, name, size, stamp,
               content_hash, records, rejected_records, first_error, start, start_hash,
-              origin_load_id, taken_records, position)
+              origin_load_id, taken_records, footer_lines, position)
             SELECT ?, ?, uri_hash, uri, name, size, stamp, hash, records, rejected, error,
-                   start, start_hash, origin::uuid, taken,
+                   start, start_hash, origin::uuid, taken, footer,
                    n + (SELECT coalesce(max(position), 0) FROM skep.load_files WHERE commit_id = ?)
             FROM unnest(?::bytea[], ?::text[], ?::text[], ?::bigint[], ?::text[], ?::text[],
                         ?::bigint[], ?::bigint[], ?::text[], ?::bigint[], ?::text[], ?::text[],
-                        ?::bytea[])
+                        ?::bytea[], ?::int[])
                  WITH ORDINALITY AS f (uri_hash, uri, name, size, stamp, hash, records, rejected, error,
-                       start, start_hash, origin, taken, n)
+                       start, start_hash, origin, taken, footer, n)
             """)
         .bind(commit)
         .bind(tableId)
@@ -193,6 +203,7 @@ public record LoadFileStore(long tableId, String tableUuid) {
                 .<byte @Nullable []>map(
                     it -> it.retried() == null ? null : it.retried().records().toBytes())
                 .toList())
+        .bindIntArray(files.stream().map(HistoryEntry::footerLines).toList())
         .update();
   }
 

@@ -73,7 +73,7 @@ record CopyExecution(
             new EvolvingLoad(target, plan, statement, writer, output, attempt.progress(), resources)
                 .run();
         LoadResult result = written.result().withUnread(plan.selection().setAside());
-        List<HistoryEntry> entries = result.files().stream().map(HistoryEntry::of).toList();
+        List<HistoryEntry> entries = HistoryEntry.of(result, statement.options());
         try {
           new LoadCommit(
                   target,

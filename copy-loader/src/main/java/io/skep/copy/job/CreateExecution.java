@@ -88,6 +88,7 @@ final class CreateExecution {
               caller,
               last.table(),
               last.copy(),
+              statement.options(),
               last.io(),
               new Origin(Sources.uriIn(statement, settings), caller.userName()),
               empty ? new ListedFiles(List.of(), List.of()) : listed,

@@ -8,6 +8,7 @@ import io.skep.copy.batch.Filler;
 import io.skep.copy.batch.Notes;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.convert.BadValueException;
+import io.skep.copy.convert.RawJsonValues;
 import io.skep.copy.convert.TextValues;
 import io.skep.copy.convert.UntypedValues;
 import io.skep.copy.format.AsIs;
@@ -69,6 +70,12 @@ final class ComputedColumns {
         .toList();
   }
 
+  /** A variant's values have no one type, so they are read as those of JSON are. */
+  static FileOperand ofVariant(Selected source, CopyOptions options, Notes notes) {
+    return new FileOperand(
+        source, label(source), Types.StringType.get(), new RawJsonValues(options, notes), true);
+  }
+
   static String label(Selected operand) {
     return operand instanceof Selected.Named named
         ? named.name()
@@ -125,6 +132,8 @@ final class ComputedColumns {
     return read -> {
       List<Vector> values = new ArrayList<>(read.columns().subList(0, operands.size()));
       fillers.forEach((i, folder) -> values.set(i, folder.complete(values.get(i), read)));
+      values.replaceAll(
+          column -> column.type().isVariantType() ? RawJsonValues.of(column) : column);
       return compiled.apply(read, values);
     };
   }
@@ -132,6 +141,9 @@ final class ComputedColumns {
   private FileOperand held(Selected source, Input input, Notes notes) {
     AsIs asIs = requireNonNull(input.asIs());
     Type type = input.batchType();
+    if (type.isVariantType()) {
+      return ofVariant(source, options, notes);
+    }
     UntypedValues values = asIs.untyped();
     if (values == null && type.typeId() == Type.TypeID.STRING) {
       TextValues text = TextValues.of(options, notes);

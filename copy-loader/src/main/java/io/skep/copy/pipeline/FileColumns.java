@@ -50,11 +50,7 @@ final class FileColumns {
             .allMatch(i -> inputs.get(i).batchType().equals(usual.column(i).type()))) {
       return usual;
     }
-    Batch own = request.newBatch();
-    if (usual.wantsTexts()) {
-      own.askForTexts();
-    }
-    return own;
+    return request.newBatch();
   }
 
   /** The same records with the table's columns, which last until the batch is cleared. */

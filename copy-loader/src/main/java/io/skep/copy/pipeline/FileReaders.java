@@ -9,6 +9,7 @@ import io.skep.copy.format.json.JsonReader;
 import io.skep.copy.format.orc.OrcReader;
 import io.skep.copy.format.parquet.ParquetReader;
 import io.skep.copy.format.xlsx.XlsxReader;
+import io.skep.copy.source.FilePart;
 import io.skep.copy.source.SourceFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,7 +64,6 @@ final class FileReaders {
     InputStream text =
         TextInput.open(stored.get(), file.name(), request.options(), request.notes());
     try {
-      text.skipNBytes(file.part().textStart());
       return format.apply(text);
     } catch (IOException | RuntimeException e) {
       IOUtils.closeQuietly(text);
@@ -78,14 +78,17 @@ final class FileReaders {
       return new CsvReader(text, request, tabs);
     }
     try (InputStream head = TextParts.open(file, file.part().end(), request.options())) {
-      return new CsvReader(head, request, tabs).resume(text, file.part().line());
+      FilePart part = file.part();
+      return new CsvReader(head, request, tabs)
+          .resume(text, part.textStart(), part.line(), part.footerBefore());
     }
   }
 
-  private JsonReader openJson(InputStream text, ReadRequest request) {
+  private JsonReader openJson(InputStream text, ReadRequest request) throws IOException {
     if (file.part().start() == 0) {
       return new JsonReader(text, request);
     }
+    text.skipNBytes(file.part().textStart());
     // Empty lines in place of the earlier records keep the line numbers true.
     InputStream blank = new CircularInputStream(new byte[] {'\n'}, file.part().line() - 1);
     return new JsonReader(new SequenceInputStream(blank, text), request.forLaterRecords());

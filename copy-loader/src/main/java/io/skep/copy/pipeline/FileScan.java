@@ -13,6 +13,8 @@ import io.skep.copy.format.ReadRequest;
 import io.skep.copy.source.FilePart;
 import io.skep.copy.source.RetriedRecords;
 import io.skep.copy.source.SourceFile;
+import io.skep.copy.statement.CopyOptions;
+import io.skep.copy.statement.Option;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -242,8 +244,14 @@ final class FileScan implements Closeable {
     }
     SourceFile earlier = file.withPart(FilePart.upTo(file.part().start()));
     ReadRequest request = plan.forFile(earlier, new Notes()).request();
+    // The lines that were skipped as a footer are counted with this part.
+    CopyOptions options =
+        request.options().with(Option.SKIP_FOOTER, String.valueOf(file.part().footerBefore()));
     try (FormatReader text =
-        FileReaders.open(earlier, request, () -> new ContentHash(earlier, new Progress()))) {
+        FileReaders.open(
+            earlier,
+            request.withOptions(options),
+            () -> new ContentHash(earlier, new Progress()))) {
       return NumberedRecords.count(text, progress);
     }
   }

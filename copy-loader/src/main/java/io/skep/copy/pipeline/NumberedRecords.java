@@ -31,7 +31,7 @@ final class NumberedRecords implements FormatReader {
     return count;
   }
 
-  /** Unless only texts are wanted, every piece must be read, or later ones would wait for ever. */
+  /** Every piece must be read, or later ones would wait for ever. */
   @Override
   public @Nullable Piece next() throws IOException {
     Piece piece = reader.next();
@@ -41,18 +41,7 @@ final class NumberedRecords implements FormatReader {
     CompletableFuture<Long> before = recordsSoFar;
     CompletableFuture<Long> own = new CompletableFuture<>();
     recordsSoFar = before.thenCombine(own, Long::sum);
-    return (batch, flush) -> {
-      if (batch.wantsTexts()) {
-        piece.read(batch, flush);
-      } else {
-        read(piece, before, own, batch, flush);
-      }
-    };
-  }
-
-  @Override
-  public byte @Nullable [] header() {
-    return reader.header();
+    return (batch, flush) -> read(piece, before, own, batch, flush);
   }
 
   @Override

@@ -66,7 +66,10 @@ public final class SelectOutputs {
       Type type = column(source).type();
       UntypedValues text =
           type.typeId() == Type.TypeID.STRING ? TextValues.of(options, unread) : null;
-      operands.add(new FileOperand(source, ComputedColumns.label(source), type, text, false));
+      operands.add(
+          type.isVariantType()
+              ? ComputedColumns.ofVariant(source, options, unread)
+              : new FileOperand(source, ComputedColumns.label(source), type, text, false));
     }
     FileSelect expressions = SelectCompiler.forTypes(options).forFile("", operands, unread);
     if (select.where() != null) {

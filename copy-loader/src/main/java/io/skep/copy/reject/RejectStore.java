@@ -62,7 +62,7 @@ public record RejectStore(UUID load) {
         .query(
             """
             SELECT position, name, uri, size, stamp, format, start, stop, start_hash, text_start, line,
-                   origin_load_id, content_hash, records, copy IS NOT NULL AS copied
+                   footer_before, origin_load_id, content_hash, records, copy IS NOT NULL AS copied
             FROM skep.load_rejected_files WHERE load_id = ?::uuid ORDER BY position
             """)
         .bind(load.toString())
@@ -161,11 +161,11 @@ public record RejectStore(UUID load) {
             """
             INSERT INTO skep.load_rejected_files
               (load_id, name, uri, size, stamp, format, start, stop, start_hash, text_start, line,
-               origin_load_id, content_hash, records, header, copy, position)
+               origin_load_id, content_hash, records, header, copy, footer_before, position)
             SELECT ?::uuid, *
             FROM unnest(?::text[], ?::text[], ?::bigint[], ?::text[], ?::text[], ?::bigint[],
                         ?::bigint[], ?::text[], ?::bigint[], ?::bigint[], ?::text[]::uuid[], ?::text[],
-                        ?::bytea[], ?::bytea[], ?::bytea[], ?::int[])
+                        ?::bytea[], ?::bytea[], ?::bytea[], ?::int[], ?::int[])
             """)
         .bind(load.toString())
         .bindTextArray(each(files, SourceFile::name))
@@ -183,6 +183,7 @@ public record RejectStore(UUID load) {
         .bindBytesArray(each(parts, it -> it.only() == null ? null : it.only().records().toBytes()))
         .bindBytesArray(each(outcomes, it -> it.rejects().header()))
         .bindBytesArray(each(outcomes, it -> it.rejects().copy()))
+        .bindIntArray(parts.stream().map(FilePart::footerBefore).toList())
         .bindIntArray(positions(outcomes, before))
         .update();
   }
@@ -209,6 +210,7 @@ public record RejectStore(UUID load) {
             row.getNullableString("start_hash"),
             row.getLong("text_start"),
             row.getLong("line"),
+            row.getInt("footer_before"),
             row.isNull("records")
                 ? null
                 : new RetriedRecords(

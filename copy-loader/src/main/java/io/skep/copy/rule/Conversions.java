@@ -94,7 +94,7 @@ final class Conversions {
     }
     Expr converted = convert(value, to);
     // Hive would make it NULL, and the CHECK would then pass every row.
-    if (converted.constant() && converted.at(Row.none()) == null && value.at(Row.none()) != null) {
+    if (value.constant() && converted.at(Row.none()) == null && value.at(Row.none()) != null) {
       throw new Unevaluable("'%s' is not a valid %s".formatted(value.at(Row.none()), to.label()));
     }
     return converted;

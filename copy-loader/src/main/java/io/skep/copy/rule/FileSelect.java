@@ -2,6 +2,7 @@ package io.skep.copy.rule;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skep.copy.batch.BadFileException;
 import io.skep.copy.batch.Batch;
 import io.skep.copy.batch.Notes;
 import io.skep.copy.batch.RowError;
@@ -11,6 +12,7 @@ import io.skep.copy.convert.RawJsonValues;
 import io.skep.copy.convert.UntypedValues;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.Selected;
+import io.skep.core.memory.Reservation;
 import io.skep.core.model.Names;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -31,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class FileSelect {
   /** Leaves a new column room for whole digits when a product has more decimals than this. */
   private static final int GENEROUS_SCALE = 18;
+
+  private static final long FREE_WEIGHT = 4 << 20;
+  private static final long MAX_WEIGHT = 64 << 20;
 
   private record Item(String column, String text, Type type, Stores.Store store) {}
 
@@ -102,7 +107,14 @@ public final class FileSelect {
     if (where != null) {
       filter(where, read, row, undecided);
     }
-    return items.stream().map(item -> compute(item, read, row)).toList();
+    List<Vector> computed = new ArrayList<>();
+    long weight = 0;
+    for (Item item : items) {
+      Vector column = compute(item, read, row, weight);
+      computed.add(column);
+      weight += column.weight();
+    }
+    return computed;
   }
 
   String name() {
@@ -154,13 +166,16 @@ public final class FileSelect {
                 it -> it.filters && it.label.equals(column) && row.column(it.column).isNull(index));
   }
 
-  private static Vector compute(Item item, Batch read, Row row) {
+  private static Vector compute(Item item, Batch read, Row row, long weightBefore) {
     Vector out = new Vector(item.type());
     for (int index = 0; index < read.size(); index++) {
       try {
         if (!read.isRejected(index)) {
           row.moveTo(index);
           item.store().add(row, out);
+          if (out.layout() != Vector.Layout.LONG) {
+            cover(weightBefore + out.weight());
+          }
           continue;
         }
       } catch (BadOperand e) {
@@ -179,6 +194,19 @@ public final class FileSelect {
       out.addNull();
     }
     return out;
+  }
+
+  /** A function such as repeat can make far more than the file holds. */
+  private static void cover(long weight) {
+    if (weight > MAX_WEIGHT) {
+      throw new BadFileException(
+          "the SELECT computes more than %d MiB for a few thousand of its rows"
+              .formatted(MAX_WEIGHT >> 20));
+    }
+    if (weight > FREE_WEIGHT) {
+      // A vector has room to grow, and is copied as it does.
+      Reservation.current().cover(4 * Long.highestOneBit(weight));
+    }
   }
 
   private static <T> T compiled(Supplier<T> compiler) {

@@ -72,6 +72,10 @@ public record CopyOptions(Map<Option, String> values, List<String> nullIf) {
         .findFirst();
   }
 
+  public int footerLines() {
+    return Integer.parseInt(text(Option.SKIP_FOOTER).orElse("0"));
+  }
+
   public boolean ignoresColumnMismatch() {
     return text(Option.ON_COLUMN_MISMATCH).orElse("refuse").equals("ignore");
   }

@@ -8,7 +8,9 @@ import static io.skep.copy.statement.Option.FIELD_DELIMITER;
 import static io.skep.copy.statement.Option.NULL_IF;
 import static io.skep.copy.statement.Option.QUOTE_CHAR;
 import static io.skep.copy.statement.Option.RECORD_DELIMITER;
+import static io.skep.copy.statement.Option.RECORD_PATH;
 import static io.skep.copy.statement.Option.SHEET;
+import static io.skep.copy.statement.Option.SKIP_FOOTER;
 import static io.skep.copy.statement.Option.SKIP_LINES;
 import static io.skep.copy.statement.Option.TRIM_SPACE;
 import static io.skep.copy.statement.Option.WRITER_TIME_ZONE;
@@ -34,11 +36,12 @@ public enum FileFormat {
           QUOTE_CHAR,
           ESCAPE_CHAR,
           EXTRACT_HEADER,
-          SKIP_LINES)),
+          SKIP_LINES,
+          SKIP_FOOTER)),
   JSON(
       "JSON",
       List.of("json", "jsonl", "ndjson"),
-      Set.of(ENCODING, TRIM_SPACE, EMPTY_AS_NULL, NULL_IF)),
+      Set.of(ENCODING, TRIM_SPACE, EMPTY_AS_NULL, NULL_IF, RECORD_PATH)),
   PARQUET("Parquet", List.of("parquet"), Set.of(WRITER_TIME_ZONE)),
   AVRO("Avro", List.of("avro"), Set.of(WRITER_TIME_ZONE)),
   ORC("ORC", List.of("orc"), Set.of(WRITER_TIME_ZONE)),

@@ -131,6 +131,10 @@ final class OptionList {
       case DATE_ORDER -> oneOf(option, text, "dmy", "mdy");
       case ON_CHANGED_FILE -> oneOf(option, text, "refuse", "append", "skip");
       case SKIP_LINES -> matching(option, text, "\\d{1,9}", "a whole number from 0 to 999999999");
+      case SKIP_FOOTER -> matching(option, text, "\\d{1,3}", "a whole number from 0 to 999");
+      case RECORD_PATH ->
+          matching(
+              option, text, "(?s).{1,500}", "keys with dots between them, such as 'data.items'");
       case DECIMAL_SEPARATOR -> matching(option, text, "[.,]", "'.' or ','");
       case QUOTE_CHAR ->
           matching(option, unescaped(option, text), "\\p{ASCII}?", "one ASCII character, or ''");

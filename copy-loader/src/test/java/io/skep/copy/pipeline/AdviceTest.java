@@ -109,7 +109,7 @@ class AdviceTest {
       strings = {
         "x,y,z\n1,2,3\n",
         "id,name\n1,a,b\n",
-        "id,name\n1,\"a,b\"\n2,\"c\"d\n",
+        "id,name\n1,\"a,b\"\n2,\"c\"d\n3,e\n",
         "id,name\n1,\"a,b\"\n2,\"open\n"
       })
   void layoutThatNoOptionCouldReadGetsNoAdvice(String file) {

@@ -2,12 +2,16 @@ package io.skep.copy.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.SelectList;
+import io.skep.core.model.MetastoreException;
+import io.skep.sql.StatementException;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Matcher;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
@@ -194,6 +198,131 @@ class SelectTest {
     assertThat(numbers.runStatement(copy("text", "WHERE a = 1"))).containsExactly("2");
     assertThatThrownBy(() -> numbers.runStatement(copy("s.cost", "")))
         .hasMessageContaining("the struct has no field cost");
+  }
+
+  @Test
+  void pathsLeadIntoAVariant() {
+    TestLoad source =
+        new TestLoad("v:variant").file("a.json", "{\"v\": {\"a\": [1.5]}}\n{\"v\": 2}\n{}");
+    source.run("");
+
+    assertThat(
+            new TestLoad("n:int")
+                .file("a.parquet", source.firstDataFile())
+                .runStatement(copy("v.a[0] * 2", "")))
+        .containsExactly("3", "null", "null");
+  }
+
+  @Test
+  void refusesToComputeMoreThanItCanHold() {
+    TestLoad load = new TestLoad("s:string").file("a.csv", "s\n" + "abcdefgh\n".repeat(100));
+
+    assertThatThrownBy(() -> load.runStatement(copy("repeat(s, 1000000)", "")))
+        .hasMessageContaining("computes more than 64 MiB");
+  }
+
+  /** Any mix of these is refused with a reason, or loads or rejects each row. */
+  @Test
+  void randomExpressionsNeverCrash() {
+    List<String> leaves =
+        List.of(
+            "id",
+            "price",
+            "day",
+            "note",
+            "$2",
+            "note.a",
+            "note[0]",
+            "1",
+            "2.5",
+            "1e3",
+            "'7'",
+            "'x'",
+            "NULL",
+            "TRUE",
+            "DATE '2024-01-01'",
+            "INTERVAL 1 DAY",
+            "METADATA$FILENAME",
+            "current_timestamp",
+            "9223372036854775807");
+    List<String> forms =
+        List.of(
+            "(# + #)",
+            "(# - #)",
+            "(# * #)",
+            "(# / #)",
+            "(# % #)",
+            "(# || #)",
+            "(# < #)",
+            "(# = #)",
+            "(# <=> #)",
+            "(# AND #)",
+            "(NOT #)",
+            "(-#)",
+            "(# IN (#, #))",
+            "(# BETWEEN # AND #)",
+            "(# LIKE #)",
+            "(# IS NULL)",
+            "coalesce(#, #)",
+            "nullif(#, #)",
+            "greatest(#, #)",
+            "CASE # WHEN # THEN # END",
+            "if(#, #, #)",
+            "round(#, 1)",
+            "substr(#, #)",
+            "date_add(#, #)",
+            "year(#)",
+            "size(#)",
+            "array_contains(#, #)",
+            "pmod(#, #)",
+            "#[#]",
+            "(#).a",
+            "#::int",
+            "#::date",
+            "#::timestamptz",
+            "#::array<int>",
+            "#::variant",
+            "CAST(# AS DECIMAL(5, 1))",
+            "(# ) #");
+    List<String> types =
+        List.of(
+            "string", "int", "decimal(9,2)", "double", "boolean", "date", "timestamptz", "binary");
+    TestLoad typed =
+        new TestLoad("id:int", "price:float", "day:timestamptz", "note:string")
+            .file("o.csv", ORDERS);
+    typed.run("(NULL_IF ('n/a'))");
+    Random random = new Random(19);
+    int ran = 0;
+    for (int round = 0; round < Integer.getInteger("rounds", 400); round++) {
+      String item = "#";
+      for (int steps = 1 + random.nextInt(3); steps > 0; steps--) {
+        item = item.replaceFirst("#", forms.get(random.nextInt(forms.size())));
+      }
+      while (item.contains("#")) {
+        item =
+            item.replaceFirst(
+                "#", Matcher.quoteReplacement(leaves.get(random.nextInt(leaves.size()))));
+      }
+      TestLoad load =
+          new TestLoad("v:" + types.get(random.nextInt(types.size())))
+              .file("o.csv", ORDERS)
+              .file("o.parquet", typed.firstDataFile())
+              .file(
+                  "o.json",
+                  "{\"id\": 1, \"price\": 1e400, \"day\": null, \"note\": {\"a\": [true]}}");
+      String sql =
+          (round % 4 == 0 ? copy("NULL", "WHERE " + item) : copy(item, ""))
+              + " (VALIDATE true, TIME_ZONE 'Europe/Oslo')";
+      Throwable refusal = catchThrowable(() -> load.runStatement(sql));
+      if (refusal == null) {
+        ran++;
+      } else {
+        assertThat(refusal)
+            .as(sql)
+            .isInstanceOfAny(StatementException.class, MetastoreException.class);
+      }
+    }
+    assertThat(ran).isGreaterThan(80);
   }
 
   @Test

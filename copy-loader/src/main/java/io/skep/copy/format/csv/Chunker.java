@@ -32,6 +32,11 @@ final class Chunker {
     this.ended = ended;
   }
 
+  /** Whether the last chunk that it gave ends the file. */
+  boolean hasEnded() {
+    return ended;
+  }
+
   @Nullable Chunk next() throws IOException {
     byte[] text = carried;
     int length = carried.length;

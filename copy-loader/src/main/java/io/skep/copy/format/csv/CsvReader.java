@@ -24,6 +24,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type.TypeID;
@@ -47,6 +48,8 @@ public final class CsvReader implements FormatReader {
   private final Rows rows;
   private final @Nullable Chunk headerLine;
   private final boolean surveys;
+  private final FooterLines footer;
+  private final Supplier<Batch> batches;
   private InputStream source;
   private Chunker chunker;
 
@@ -55,8 +58,11 @@ public final class CsvReader implements FormatReader {
    *
    * @param tabsLikely decides only where the file itself does not
    */
-  public CsvReader(InputStream utf8, ReadRequest asked, boolean tabsLikely) throws IOException {
+  public CsvReader(InputStream text, ReadRequest asked, boolean tabsLikely) throws IOException {
     CopyOptions options = asked.options();
+    this.footer = new FooterLines(options, asked.notes());
+    this.batches = asked::newBatch;
+    InputStream utf8 = footer.cut(text);
     Sample sample =
         Sample.read(
             utf8,
@@ -116,26 +122,38 @@ public final class CsvReader implements FormatReader {
     notes.count("Lines of text skipped above the header", layout.titles());
   }
 
-  /** Reads the records from this stream instead, which starts with one, on that line. */
-  public CsvReader resume(InputStream records, long line) {
-    source = records;
-    chunker = new Chunker(new Chunk(new byte[0], 0, line), false, records, dialect);
+  /**
+   * Reads only the records from this offset of the file's text, where one starts on that line.
+   *
+   * @param footerLines how many lines before that place an earlier load left out
+   */
+  public CsvReader resume(InputStream text, long start, long line, int footerLines)
+      throws IOException {
+    source = footer.resume(text, start, line, footerLines);
+    chunker = new Chunker(new Chunk(new byte[0], 0, line), false, source, dialect);
     return this;
   }
 
   @Override
   public @Nullable Piece next() throws IOException {
-    Chunk chunk = chunker.next();
-    if (chunk != null && surveys) {
-      Batch own =
-          new Batch(columns.stream().map(it -> new Vector(Types.UnknownType.get())).toList());
-      return (batch, flush) -> read(chunk, own, own::clear);
+    Chunk earlier = surveys ? null : footer.nextEarlier();
+    if (earlier != null) {
+      boolean row = isRow(earlier);
+      footer.judged(earlier, row);
+      Piece nothing = (batch, flush) -> {};
+      return row ? piece(earlier.copy(), false) : nothing.counted(() -> 1);
     }
+    Chunk chunk = chunker.next();
     if (chunk == null) {
+      footer.finish(this::isRow);
       return null;
     }
-    Piece piece = (batch, flush) -> read(chunk, batch, flush);
-    return piece.counted(() -> rows.count(chunk, dialect));
+    if (surveys) {
+      Batch own =
+          new Batch(columns.stream().map(it -> new Vector(Types.UnknownType.get())).toList());
+      return (batch, flush) -> read(chunk, false, own, own::clear);
+    }
+    return piece(chunk, chunker.hasEnded());
   }
 
   @Override
@@ -150,7 +168,24 @@ public final class CsvReader implements FormatReader {
     source.close();
   }
 
-  private void read(Chunk chunk, Batch batch, Runnable flush) {
+  private Piece piece(Chunk chunk, boolean last) {
+    Piece piece = (batch, flush) -> read(chunk, last, batch, flush);
+    return piece.counted(() -> rows.count(chunk, dialect));
+  }
+
+  /** Whether one line, which may be any text, would be loaded as a row. */
+  private boolean isRow(Chunk line) {
+    Tokenizer record = new Tokenizer(line.copy(), dialect);
+    record.next(new int[0], 0, 0);
+    if (record.fault() != Tokenizer.Fault.NONE) {
+      return false;
+    }
+    Batch batch = batches.get();
+    read(line.copy(), false, batch, () -> {});
+    return batch.size() > batch.rejectedCount();
+  }
+
+  private void read(Chunk chunk, boolean last, Batch batch, Runnable flush) {
     boolean allUtf8 = Bytes.isUtf8(chunk.text(), 0, chunk.length());
     int block = BLOCK_CELLS / Math.max(width, 1) + 1;
     int[] cells = new int[2 * Math.max(width, 1) * block];
@@ -166,6 +201,9 @@ public final class CsvReader implements FormatReader {
       if (batch.isFull() || !records.hasNext()) {
         if (texts != null) {
           texts.addTo(batch);
+        }
+        if (last && !records.hasNext()) {
+          footer.advise(batch);
         }
         flush.run();
       }

@@ -42,44 +42,8 @@ final class Boundaries {
 
   /** After the last bracket that closes a record, or before one that closes the file's array. */
   static int lastClosing(byte[] text, int size) {
-    int boundary = 0;
-    int depth = 0;
-    boolean quoted = false;
-    int at = 0;
-    while (at < size) {
-      if (at + Long.BYTES <= size) {
-        long word = Bytes.word(text, at);
-        long quotes = Bytes.matches(word, Bytes.spread('"'));
-        long stops = bracketsAndBackslashes(word);
-        quoted ^= (Long.bitCount(quotes & (stops - 1) & ~stops) & 1) == 1;
-        at += Long.numberOfTrailingZeros(stops) >>> 3;
-        if (stops == 0) {
-          continue;
-        }
-      }
-      byte next = text[at++];
-      if (next == '"') {
-        quoted = !quoted;
-      } else if (quoted) {
-        at += next == '\\' ? 1 : 0;
-      } else if (next == '{' || next == '[') {
-        depth++;
-      } else if (next == '}' || next == ']') {
-        if (--depth < 0) {
-          return at - 1;
-        }
-        boundary = depth == 0 ? at : boundary;
-      }
-    }
-    return boundary;
-  }
-
-  /** The high bit of each of {@code [\]} and <code>{|}</code>, which differ in one bit. */
-  private static long bracketsAndBackslashes(long word) {
-    long folded = (word | Bytes.spread(' ')) & ~Bytes.HIGH_BITS;
-    return (folded + Bytes.spread(0x80 - '{'))
-        & ~(folded + Bytes.spread(0x80 - '~'))
-        & ~word
-        & Bytes.HIGH_BITS;
+    Elements records = new Elements();
+    int closing = records.scan(text, 0, size);
+    return closing < size ? closing : records.lastEnd();
   }
 }

@@ -13,5 +13,5 @@ sealed interface Chunk {
       implements Chunk {}
 
   /** A line that was skipped for its length. */
-  record LongLine(long line, String start) implements Chunk {}
+  record LongLine(long line, String start, String reason) implements Chunk {}
 }

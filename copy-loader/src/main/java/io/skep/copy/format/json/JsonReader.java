@@ -47,7 +47,10 @@ public final class JsonReader implements FormatReader {
   private final @Nullable String noKeyReason;
 
   public JsonReader(InputStream utf8, ReadRequest request) {
-    this(utf8, request, new Splitter(utf8, PIECE_BYTES, Layout::of));
+    this(
+        utf8,
+        request,
+        new Splitter(RecordsAtPath.of(utf8, request.options()), PIECE_BYTES, Layout::of));
   }
 
   JsonReader(InputStream utf8, ReadRequest request, Splitter splitter) {
@@ -60,8 +63,7 @@ public final class JsonReader implements FormatReader {
     List<JsonMembers.Target> ofWhere = new ArrayList<>();
     for (Input input : request.inputs()) {
       AsIs asIs = input.asIs();
-      // A folder's value is plain text, so the file's own must be that too.
-      boolean raw = asIs != null && !input.inFolder();
+      boolean raw = input.wanted() == null;
       if (asIs != null && raw) {
         asIs.holdsText(new RawJsonValues(request.options(), request.notes()));
       }
@@ -107,7 +109,7 @@ public final class JsonReader implements FormatReader {
       Piece piece =
           (batch, flush) -> {
             int row = batch.addRow(skipped.line());
-            RecordReader.reject(batch, row, null, skipped.start(), Splitter.TOO_LONG);
+            RecordReader.reject(batch, row, null, skipped.start(), skipped.reason());
             flush.run();
           };
       return piece.counted(() -> 1);

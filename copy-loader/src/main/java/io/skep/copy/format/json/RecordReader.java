@@ -188,9 +188,14 @@ final class RecordReader {
     if (json.position() - start > FormatReader.MAX_RECORD_BYTES) {
       reason = Splitter.TOO_LONG;
     }
-    return reason == null
-        ? null
-        : new RowError(line, null, json.show(start, json.position()), reason);
+    if (reason == null) {
+      return null;
+    }
+    String advice =
+        chunk.layout() == Layout.ARRAY
+            ? ""
+            : Documents.advice(chunk.bytes(), start, json.position());
+    return new RowError(line, null, json.show(start, json.position()), reason + advice);
   }
 
   /** The WHERE may yet leave out a record with a bad value, so it gets its own values. */

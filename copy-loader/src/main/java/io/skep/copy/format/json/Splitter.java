@@ -124,7 +124,7 @@ final class Splitter {
       fault =
           json.position() < FormatReader.MAX_RECORD_BYTES
               ? new BadFileException(json.line(), e.getMessage())
-              : new BadFileException(recordLine, TOO_LONG);
+              : new BadFileException(recordLine, tooLong(known));
     }
     if (boundary > 0) {
       return take(known, boundary);
@@ -132,9 +132,13 @@ final class Splitter {
     if (known != Layout.LINES) {
       throw fault;
     }
-    Chunk skipped = new Chunk.LongLine(line, json.show(0, size));
+    Chunk skipped = new Chunk.LongLine(line, json.show(0, size), tooLong(known));
     skipLine();
     return skipped;
+  }
+
+  private String tooLong(Layout known) {
+    return TOO_LONG + (known == Layout.ARRAY ? "" : Documents.advice(buffer, 0, size));
   }
 
   private Chunk take(Layout known, int boundary) {

@@ -49,7 +49,7 @@ public final class XlsxReader {
   public static FormatReader open(InputFile input, ReadRequest request) {
     for (Input column : request.inputs()) {
       AsIs asIs = column.asIs();
-      if (asIs != null) {
+      if (asIs != null && column.wanted() == null) {
         asIs.holdsText(new RawJsonValues(request.options(), request.notes()));
       }
     }
