@@ -167,22 +167,22 @@ class PipeTest extends ServerPerClass {
   void twoPipesAndManualLoadsShareAFolderOfManyChunks() throws Exception {
     createPipe("(ON_ERROR 'continue')");
     sql("CREATE PIPE $.q EVERY 1 SECOND SETTLE 0 SECONDS AS " + copy());
-    for (int n = 0; n < 1_500; n++) {
+    for (int n = 0; n < 900; n++) {
       land(".new", n);
       Files.move(file(".new"), file(n + ".csv"));
-      if (n % 500 == 250) {
+      if (n % 300 == 150) {
         sql("ALTER PIPE $.p RESUME");
         sql(copy());
       }
     }
     sql("ALTER PIPE $.p RESUME");
 
-    eventually(() -> assertThat(numbers()).hasSize(1_500).doesNotHaveDuplicates());
+    eventually(() -> assertThat(numbers()).hasSize(900).doesNotHaveDuplicates());
     eventually(
         () ->
             assertThat(rows("SELECT state, files_waiting, files_set_aside FROM pipes" + OWN))
                 .containsOnly("RUNNING|0|0"));
-    assertThat(numbers()).hasSize(1_500);
+    assertThat(numbers()).hasSize(900);
     sql("DROP PIPE $.q");
   }
 

@@ -12,6 +12,7 @@ import io.skep.benchmark.strain.Soak;
 import io.skep.benchmark.strain.StrainBenchmark;
 import io.skep.benchmark.thrift.FootprintBenchmark;
 import io.skep.benchmark.thrift.PermissionsBenchmark;
+import io.skep.benchmark.thrift.PipesBenchmark;
 import io.skep.benchmark.thrift.ScaleBenchmark;
 import io.skep.benchmark.thrift.ThriftBenchmark;
 import io.skep.benchmark.upkeep.UpkeepBenchmark;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       ScaleBenchmark.class,
       FootprintBenchmark.class,
       PermissionsBenchmark.class,
+      PipesBenchmark.class,
       RestBenchmark.class,
       InformationSchemaBenchmark.class,
       GrowthBenchmark.class,

@@ -15,6 +15,7 @@ import io.skep.faults.work.Definitions;
 import io.skep.faults.work.Drops;
 import io.skep.faults.work.EventLog;
 import io.skep.faults.work.Loads;
+import io.skep.faults.work.Pipes;
 import io.skep.faults.work.Session;
 import io.skep.faults.work.Transactions;
 import io.skep.faults.work.Upkeep;
@@ -93,6 +94,9 @@ final class Run {
       awaitAll(working);
       Duration length = Duration.ofNanos(System.nanoTime() - start);
 
+      for (Workload workload : workloads) {
+        workload.finish(patient);
+      }
       cluster.settle();
       Aftermath after = new Aftermath();
       for (Workload workload : workloads) {
@@ -127,6 +131,7 @@ final class Run {
             new Definitions(),
             new Upkeep(),
             new Loads(),
+            new Pipes(),
             new Transactions(),
             new Drops());
     List<Workload> all = new ArrayList<>(List.of(new EventLog(writers)));

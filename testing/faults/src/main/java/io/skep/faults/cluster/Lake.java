@@ -1,5 +1,6 @@
 package io.skep.faults.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -40,6 +41,7 @@ public final class Lake {
   private final FileSystem files;
   private final String warehouse;
   private final Path landing;
+  private final TestDirectory inbox;
   private final Path traps;
 
   Lake(Path home, Storage storage) throws IOException, InterruptedException {
@@ -56,6 +58,8 @@ public final class Lake {
       settings.putAll(bucket.hadoop());
       int port = URI.create(requireNonNull(settings.get(ENDPOINT))).getPort();
       settings.put(ENDPOINT, "http://127.0.0.1:" + new S3Proxy(port, traps).port());
+      inbox = TestS3.directoryWithOtherKeys();
+      inbox.hadoop().forEach((key, value) -> settings.put("skep.source.inbox." + key, value));
     } else {
       Configuration withoutTraps = new Configuration();
       withoutTraps.set(FaultyFileSystem.TRAPS, home.resolve("no-traps").toString());
@@ -64,7 +68,9 @@ public final class Lake {
       warehouse = FaultyFileSystem.ROOT + Files.createDirectory(home.resolve("warehouse"));
       settings.put("fs.faulty.impl", FaultyFileSystem.class.getName());
       settings.put(FaultyFileSystem.TRAPS, traps.toString());
+      inbox = TestDirectory.local(Files.createDirectory(home.resolve("inbox")));
     }
+    settings.put("skep.source.inbox.uri", inbox.root());
     settings.put("metastore.warehouse.dir", warehouse);
     settings.put("skep.source.landing.uri", landing.toString());
   }
@@ -76,6 +82,11 @@ public final class Lake {
   /** The source that COPY INTO knows as {@code @landing}. It is always on the local disk. */
   public Path landing() {
     return landing;
+  }
+
+  /** Writes or replaces a file of the source {@code @inbox}, which is on S3 if the warehouse is. */
+  public void upload(String name, String content) {
+    inbox.write(name, content.getBytes(UTF_8));
   }
 
   /** Throws {@link FileNotFoundException} if there is no such file. */

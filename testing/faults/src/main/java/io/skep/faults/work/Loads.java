@@ -60,16 +60,28 @@ public final class Loads implements Workload {
   public void inspect(Session session, Aftermath after) throws TException, IOException {
     offered.forEach(file -> after.rows().put(file, noRows()));
     for (String name : TABLES) {
-      String pointer = Commits.pointer(Commits.read(session, name));
-      LakeFiles io = new LakeFiles(session.lake());
-      try {
-        countRows(new BaseTable(new StaticTableOperations(pointer, io), name), after);
-      } catch (NotFoundException e) {
-        // The file is noted as needed, so the checker reports it.
-      }
-      io.opened()
-          .forEach(file -> after.needed().add(new Aftermath.LiveFile(Fact.identity(name), file)));
+      inspect(session, name, after);
     }
+  }
+
+  /** Counts the table's rows of each file, and notes the files that the table needs. */
+  static void inspect(Session session, String name, Aftermath after)
+      throws TException, IOException {
+    String pointer = Commits.pointer(Commits.read(session, name));
+    LakeFiles io = new LakeFiles(session.lake());
+    try {
+      countRows(new BaseTable(new StaticTableOperations(pointer, io), name), after);
+    } catch (NotFoundException e) {
+      // The file is noted as needed, so the checker reports it.
+    }
+    io.opened()
+        .forEach(file -> after.needed().add(new Aftermath.LiveFile(Fact.identity(name), file)));
+  }
+
+  static String rowsOf(String file) {
+    return IntStream.range(0, ROWS)
+        .mapToObj(line -> file + "," + line)
+        .collect(joining("\n", "file,line\n", "\n"));
   }
 
   /** A client in doubt may run the statement again, which must then skip what it has loaded. */
@@ -78,11 +90,7 @@ public final class Loads implements Workload {
     Set<Fact> batch = new HashSet<>();
     for (int i = session.random().nextInt(3); i >= 0; i--) {
       String file = files.incrementAndGet() + ".csv";
-      Files.writeString(
-          session.lake().landing().resolve(file),
-          IntStream.range(0, ROWS)
-              .mapToObj(line -> file + "," + line)
-              .collect(joining("\n", "file,line\n", "\n")));
+      Files.writeString(session.lake().landing().resolve(file), rowsOf(file));
       batch.add(Fact.in(table, Fact.Kind.LOAD, file));
     }
     offered.addAll(batch);

@@ -28,6 +28,9 @@ public interface Workload {
     return Change.NONE;
   }
 
+  /** Waits for what the servers still owe it, once the clients have stopped. */
+  default void finish(Session session) throws TException {}
+
   /** Adds what is there in the end. Runs after the last fault. */
   void inspect(Session session, Aftermath after) throws TException, IOException;
 }
