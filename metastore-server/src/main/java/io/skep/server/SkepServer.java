@@ -149,8 +149,9 @@ public final class SkepServer implements AutoCloseable {
     checkSchema(database);
     createDataDirectory();
     Metastore metastore = openMetastore(database);
-    startLoadsAndJobs(
-        metastore, new IcebergTables(metastore), serveMetrics(http, database, metastore));
+    Metrics metrics = serveMetrics(http, database, metastore);
+    metrics.watch(
+        startLoadsAndJobs(metastore, new IcebergTables(metastore), metrics).loads().jobs());
     // No load balancer has to notice that a worker is leaving.
     becomeReady(metastore.postgres, Duration.ZERO);
     return address(http.port());
@@ -269,7 +270,6 @@ public final class SkepServer implements AutoCloseable {
     jobs.start();
     new HealthChecks(settings, metastore.postgres, metastore.warehouse, metastore.tables, jobs)
         .start();
-    metrics.watch(loads.jobs());
     return jobs;
   }
 

@@ -1,11 +1,15 @@
--- A pipe is hidden while its database is dropped, and has no table while that is.
+-- A pipe is hidden while its database is dropped. It names a dropped table until that expires.
 CREATE OR REPLACE VIEW skep.named_pipes AS
 SELECT p.id, c.name AS pipe_catalog, d.name AS pipe_schema, p.name AS pipe_name,
-       t.table_catalog, t.table_schema, t.table_name, p.user_name AS pipe_owner
+       coalesce(t.table_catalog, gone.catalog_name) AS table_catalog,
+       coalesce(t.table_schema, gone.database_name) AS table_schema,
+       coalesce(t.table_name, gone.name) AS table_name,
+       t.id IS NOT NULL AS has_table, p.user_name AS pipe_owner
 FROM skep.pipes p
 JOIN skep.databases d ON d.id = p.database_id
 JOIN skep.catalogs c ON c.id = d.catalog_id
-LEFT JOIN skep.named_tables t ON t.id = p.table_id;
+LEFT JOIN skep.named_tables t ON t.id = p.table_id
+LEFT JOIN skep.dropped_tables gone ON gone.id = p.table_id;
 
 CREATE OR REPLACE VIEW skep_info.pipes AS
 SELECT n.pipe_catalog, n.pipe_schema, n.pipe_name, n.table_catalog, n.table_schema, n.table_name,

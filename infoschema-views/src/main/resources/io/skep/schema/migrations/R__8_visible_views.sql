@@ -58,9 +58,12 @@ DECLARE
     'EXISTS (SELECT FROM skep.loads l LEFT JOIN skep.named_tables t ON t.id = l.table_id
              WHERE l.id = load_id::uuid AND (%s OR %s) OFFSET 0)',
     own, format(either, 't.table_catalog', 't.table_schema', 't.table_name', 'SELECT'));
-  -- A pipe's errors quote rows too.
-  its_pipe constant text := 'pipe_owner IN (SELECT user_name FROM skep.viewer) OR ' ||
-    format(either, 'table_catalog', 'table_schema', 'table_name', 'SELECT');
+  -- A pipe's errors quote rows too, and a new table may have taken the name of its dropped one.
+  its_pipe constant text := format(
+    '(pipe_catalog, pipe_schema, pipe_name) IN (
+       SELECT pipe_catalog, pipe_schema, pipe_name FROM skep.named_pipes
+       WHERE pipe_owner IN (SELECT user_name FROM skep.viewer) OR (has_table AND (%s)))',
+    format(either, 'table_catalog', 'table_schema', 'table_name', 'SELECT'));
   its_event constant text := format(
     '((%s OR (table_name IS NULL AND %s))
        AND skep.had_name(table_catalog, table_schema, NULL, event_order, event_time))

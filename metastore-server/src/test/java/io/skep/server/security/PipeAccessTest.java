@@ -43,6 +43,13 @@ class PipeAccessTest extends SecuredTest {
 
     user("ann").run("ALTER PIPE sales.p RESUME");
     await("FAILING|1", "ann needs INSERT");
+
+    owner.run(
+        "DROP TABLE sales.t",
+        "CREATE TABLE sales.t (n INT)",
+        "GRANT SELECT ON sales.t TO stranger");
+    assertThat(stranger.rows("SELECT * FROM pipes")).isEmpty();
+    assertThat(ann.rows("SELECT table_name FROM pipes")).containsExactly("t");
     owner.run("DROP PIPE sales.p");
   }
 

@@ -66,6 +66,24 @@ class PipeTest extends ServerPerClass {
   }
 
   @Test
+  void aRetryOfItsLoadTakesABadFileOnceAndLeavesAChangedOne() throws Exception {
+    sql("ALTER TABLE $.t ADD CONSTRAINT small CHECK (n < 10)");
+    land("1.csv", 1);
+    createPipe("");
+    poll("RUNNING|0|0|1");
+    land("1.csv", 5, 1);
+    land("2.csv", 2, 50);
+    poll("RUNNING|0|2|1");
+
+    sql("ALTER TABLE $.t DROP CONSTRAINT small");
+    sql("RETRY LOAD '" + pipe("last_load_id") + "' (ON_CHANGED_FILE 'skip')");
+    poll("RUNNING|0|1|1");
+    sql("ALTER PIPE $.p REFRESH");
+    poll("RUNNING|0|1|1");
+    assertThat(numbers()).containsExactly("1", "2", "50");
+  }
+
+  @Test
   void aFileWaitsUntilItHasKeptItsStampHoweverOldItLooks() throws Exception {
     land("a.csv", 1);
     Files.setLastModifiedTime(file("a.csv"), FileTime.fromMillis(0));

@@ -129,6 +129,24 @@ class BackupTest {
   }
 
   @Test
+  void restoredPipesArePaused() {
+    execute(
+        source,
+        """
+        INSERT INTO skep.pipes (id, database_id, table_id, name, statement, every_seconds,
+                                settle_seconds, user_groups, state)
+        VALUES (gen_random_uuid(), 1, 1, 'orders', '', 10, 10, '{}', 'RUNNING')
+        """);
+    backUp(source);
+
+    Restore.Outcome outcome = new Restore(file).into(new DatabaseAddress(source), true);
+
+    assertThat(outcome.abandoned()).singleElement().asString().contains("orders is paused");
+    assertThat(value(source, "SELECT state FROM skep.pipes WHERE finished_at IS NOT NULL"))
+        .isEqualTo("CANCELLED");
+  }
+
+  @Test
   void everyCutAndEveryFlippedBitIsRefused() throws IOException {
     backUp(source);
     byte[] whole = Files.readAllBytes(file);
