@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.skep.copy.batch.BadFileException;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.core.memory.Reservation;
+import io.skep.core.model.Failure;
 import io.skep.core.model.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,7 +38,8 @@ public final class FieldEvidence {
   private static final int HEAP_PER_FIELD = 600;
 
   /** What all the fields of one survey share. */
-  private record Shared(TimeSpellings times, AtomicInteger fields, Reservation memory) {}
+  private record Shared(
+      TimeSpellings times, AtomicInteger fields, Reservation memory, boolean hasTable) {}
 
   final ValueEvidence values;
   private final String name;
@@ -80,7 +82,8 @@ public final class FieldEvidence {
   public static FieldEvidence ofRecords(CopyOptions options, Types.@Nullable StructType table) {
     return new FieldEvidence(
         "",
-        new Shared(new TimeSpellings(options), new AtomicInteger(), Reservation.current()),
+        new Shared(
+            new TimeSpellings(options), new AtomicInteger(), Reservation.current(), table != null),
         table == null ? null : NestedField.optional(-1, "", table));
   }
 
@@ -275,8 +278,11 @@ public final class FieldEvidence {
               .formatted(Names.abbreviate(key), MAX_NAME_LENGTH));
     }
     if (field == null && shared.fields().incrementAndGet() > MAX_FIELDS) {
-      throw new BadFileException(
-          "it takes the columns and their fields past the limit of " + MAX_FIELDS);
+      // One file must not hold up the others' load into a table that exists.
+      String reason = "the columns and their fields pass the limit of " + MAX_FIELDS;
+      throw shared.hasTable()
+          ? new BadFileException("with it, " + reason)
+          : Failure.INVALID_INPUT.because("Cannot infer a table, since %s", reason);
     }
     synchronized (shared) {
       shared.memory().grow(HEAP_PER_FIELD + 3L * key.length());

@@ -5,11 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.Option;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /** TRIM_SPACE, EMPTY_AS_NULL and NULL_IF, which apply in that order. */
 public final class NullMarkers {
+  private static final Pattern MARKER =
+      Pattern.compile("(?i) *(#?n/?a|nan|null|nil|none|\\\\n|[-.?]{1,3}) *");
+
   private final boolean trim;
   private final boolean emptyAsNull;
   private final byte[][] markers;
@@ -19,6 +23,11 @@ public final class NullMarkers {
     this.emptyAsNull = options.flag(Option.EMPTY_AS_NULL);
     this.markers =
         options.nullIf().stream().map(marker -> marker.getBytes(UTF_8)).toArray(byte[][]::new);
+  }
+
+  /** Whether people commonly write this for NULL. */
+  public static boolean looksLikeNull(String value) {
+    return MARKER.matcher(value).matches();
   }
 
   /** The text to convert, or null. Only a string keeps padding, or can be empty. */

@@ -25,6 +25,10 @@ public final class NumberSpellings implements NumberText.Marks {
   private static final Pattern GROUPED_BY_COMMAS =
       Pattern.compile("-?[1-9]\\d{0,2}(?:,\\d{3})++(?:\\.\\d++)?");
 
+  /** Without decimals, it may be a postal code or a telephone number. */
+  private static final Pattern GROUPED_BY_SPACES =
+      Pattern.compile("-?[1-9]\\d{0,2}(?:[ \\u00a0\\u202f'’]\\d{3})++[.,]\\d++");
+
   /** Four groups without decimals may be an IP address. */
   private static final Pattern WITH_COMMA =
       Pattern.compile(
@@ -69,6 +73,7 @@ public final class NumberSpellings implements NumberText.Marks {
         return NumberShape.of(number);
       }
       return GROUPED_BY_COMMAS.matcher(number).matches()
+              || GROUPED_BY_SPACES.matcher(number).matches()
               || (commaMayMark && WITH_COMMA.matcher(number).matches())
           ? NumberShape.of(NumberText.plain(number, givenMark, this))
           : null;

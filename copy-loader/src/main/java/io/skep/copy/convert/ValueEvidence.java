@@ -145,16 +145,28 @@ final class ValueEvidence {
       return null;
     }
     if (firstText != null) {
-      return "Text because of '%s'.".formatted(firstText);
+      return "Text because of '%s'.%s".formatted(firstText, advice(firstText));
     }
     if (isOnly(ValueKind.NUMBER)) {
       return "Text because no numeric type keeps all its digits.";
+    }
+    if (kinds.equals(Set.of(ValueKind.OBJECT, ValueKind.TEXT))) {
+      return "JSON text, because it has too many different keys.";
     }
     return hasBothOrders()
         ? "Text because some dates have their day first, and others their month."
         : kinds.stream()
             .map(kind -> kind.name().toLowerCase(Locale.ROOT) + "s")
             .collect(joining(" and ", "Text because it mixes ", "."));
+  }
+
+  private static String advice(String text) {
+    if (NullMarkers.looksLikeNull(text)) {
+      return " If that means NULL, put it in NULL_IF.";
+    }
+    return text.matches("(?i)(grand )?totals?:?|sum")
+        ? " If that is a footer, set SKIP_FOOTER."
+        : "";
   }
 
   private @Nullable Type shownType() {

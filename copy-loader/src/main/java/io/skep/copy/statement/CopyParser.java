@@ -61,8 +61,21 @@ public final class CopyParser {
 
   /** The SELECT of a preview or of a CREATE TABLE ... AS, as a load into that table. */
   public static SourceQuery parseQuery(String sql, TableKey table) {
-    QueryContext query = query(sql);
-    SelectList select = SelectList.ofQuery(query.item(), query.where());
+    QueryContext query;
+    SelectList select;
+    try {
+      query = query(sql);
+      select = SelectList.ofQuery(query.item(), query.where());
+    } catch (StatementException e) {
+      throw !e.isSyntaxError()
+          ? e
+          : new StatementException(
+              e.reason()
+                  + ". Here Skep reads files, as in SELECT items FROM '@source/path' [WHERE ...] [LIMIT n]."
+                  + " To count, sort, join or copy tables, use an engine",
+              e.line(),
+              e.column());
+    }
     return new SourceQuery(
         statement(table, List.of(), select, query.location, query.reading()),
         query.limit == null ? null : NumberUtils.toLong(query.limit.getText(), Long.MAX_VALUE));

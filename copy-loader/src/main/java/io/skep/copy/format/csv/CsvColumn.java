@@ -10,13 +10,10 @@ import io.skep.copy.convert.TextConverter;
 import io.skep.copy.format.Input;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.Option;
-import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
 
 /** Converts one field of a batch's records. */
 final class CsvColumn {
-  private static final Pattern MARKER =
-      Pattern.compile("(?i) *(#?n/?a|nan|null|nil|none|\\\\n|[-.?]{1,3}) *");
 
   private final Input input;
   private final int field;
@@ -35,10 +32,6 @@ final class CsvColumn {
     this.string = input.type().typeId() == Type.TypeID.STRING;
     this.trim = options.flag(Option.TRIM_SPACE) || !string;
     this.hasMarkers = !options.nullIf().isEmpty();
-  }
-
-  static boolean looksLikeNull(String value) {
-    return MARKER.matcher(value).matches();
   }
 
   /** Reads the batch's rows that the vector lacks. Their cells are as the tokenizer left them. */
@@ -68,7 +61,8 @@ final class CsvColumn {
         out.truncate(row);
         out.addNull();
         String value = new String(text, start, to - start, UTF_8);
-        String advice = looksLikeNull(value) ? ". If it means NULL, put it in NULL_IF" : "";
+        String advice =
+            NullMarkers.looksLikeNull(value) ? ". If it means NULL, put it in NULL_IF" : "";
         batch.reject(row, input.column(), value, e.getMessage() + advice);
       }
     }

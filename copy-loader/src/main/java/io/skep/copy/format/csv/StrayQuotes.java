@@ -1,6 +1,7 @@
 package io.skep.copy.format.csv;
 
 import io.skep.copy.batch.BadFileException;
+import io.skep.copy.convert.NullMarkers;
 import io.skep.copy.format.csv.Sample.Line;
 import io.skep.copy.format.csv.Tokenizer.Fault;
 import io.skep.copy.statement.CopyOptions;
@@ -127,7 +128,7 @@ final class StrayQuotes {
             value ->
                 !value.isEmpty()
                     && value.chars().noneMatch(Character::isDigit)
-                    && !CsvColumn.looksLikeNull(value)
+                    && !NullMarkers.looksLikeNull(value)
                     && !options.nullIf().contains(value));
   }
 

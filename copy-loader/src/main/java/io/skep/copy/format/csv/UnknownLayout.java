@@ -4,6 +4,7 @@ import static io.skep.copy.format.csv.Layout.filled;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.skep.copy.convert.NullMarkers;
 import io.skep.copy.format.csv.Sample.Line;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.Option;
@@ -185,7 +186,7 @@ final class UnknownLayout {
 
   private static Cell cell(Line line, int field) {
     String text = field < width(line) ? line.fields().get(field).strip() : "";
-    if (text.isEmpty() || CsvColumn.looksLikeNull(text)) {
+    if (text.isEmpty() || NullMarkers.looksLikeNull(text)) {
       return Cell.BLANK;
     }
     if (DATE.matcher(text).matches()) {
