@@ -109,7 +109,7 @@ public final class Evidence {
     return declared;
   }
 
-  /** The file's own columns, in order. Those of a header are strings, and JSON has none. */
+  /** The columns that the file has declared, in order. */
   public List<NestedField> columns() {
     return columns;
   }
@@ -123,10 +123,6 @@ public final class Evidence {
 
   /** Names may be blank, or repeated. */
   public List<Cells> header(List<String> names) {
-    columns =
-        ColumnNames.distinct(names).stream()
-            .map(name -> NestedField.optional(0, name, Types.StringType.get()))
-            .toList();
     headed = !headless;
     return members(records, names).stream().map(Cells::new).toList();
   }

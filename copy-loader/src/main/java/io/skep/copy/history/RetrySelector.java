@@ -11,6 +11,7 @@ import io.skep.copy.reject.RejectedFile;
 import io.skep.copy.source.RetriedRecords;
 import io.skep.copy.source.Sources;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.core.memory.Reservation;
 import io.skep.core.model.Failure;
 import java.util.HashMap;
 import java.util.List;
@@ -44,6 +45,7 @@ public record RetrySelector(
     Map<RejectedFile, String> hashes = new HashMap<>();
     for (RejectedFile file : files) {
       if (file.copied()) {
+        Reservation.current().grow(file.size());
         target.read(it -> store.copyOf(it, file)).ifPresent(copy -> copies.put(file, copy));
       }
       RetriedRecords only = file.part().only();

@@ -201,10 +201,16 @@ public final class Loads implements AutoCloseable {
   public UUID submitRetry(Caller caller, String sql, UUID load) {
     require(caller, Permission.SELECT, load);
     ClaimedLoad retried = postgres.snapshot(transaction -> RetriedLoads.find(transaction, load));
-    StoredTable table =
-        postgres.snapshot(transaction -> tableOf(transaction, caller, Permission.INSERT, load));
     CopyStatement statement =
         RetryParser.combine(Stream.concat(retried.statements().stream(), Stream.of(sql)).toList());
+    StoredTable table =
+        postgres.snapshot(
+            transaction -> {
+              if (statement.options().evolves()) {
+                tableOf(transaction, caller, Permission.ALTER, load);
+              }
+              return tableOf(transaction, caller, Permission.INSERT, load);
+            });
     access.requireSource(caller, Sources.nameIn(statement));
     admit(caller, statement, table);
     sources.requireKnown(statement);

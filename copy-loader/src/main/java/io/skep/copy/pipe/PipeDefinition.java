@@ -3,6 +3,7 @@ package io.skep.copy.pipe;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.CopyStatement;
+import io.skep.copy.statement.OnError;
 import io.skep.copy.statement.Option;
 import io.skep.core.model.Failure;
 import io.skep.core.model.TableKey;
@@ -44,11 +45,10 @@ public record PipeDefinition(TableKey name, Duration every, Duration settle, Str
       throw Failure.INVALID_INPUT.because(
           "A pipe takes no FILES, since it waits for files that are yet to come. Use REGEX");
     }
-    String onError = options.text(Option.ON_ERROR).orElse("skip_file");
-    if (onError.equals("abort")) {
+    if (options.onError() == OnError.ABORT) {
       throw Failure.INVALID_INPUT.because(
           "A pipe goes on after a bad file, so its ON_ERROR is 'skip_file' or 'continue'");
     }
-    return copy.withOptions(options.with(Option.ON_ERROR, onError));
+    return copy;
   }
 }

@@ -222,7 +222,7 @@ final class FileScan implements Closeable {
     }
     if (only != null && !records.fits(only.records())) {
       throw new BadValueException(
-          "its records now start on other lines than they did for load %s, so the rejected ones cannot be told from the others. Leave out the options that change this, or undo that load and load the file again"
+          "it is now cut into other records than for load %s, so the rejected ones cannot be told from the rest. Use the options of that load for quotes, lines, sheets and paths, or undo that load and load the file again"
               .formatted(only.origin()));
     }
   }
@@ -230,6 +230,7 @@ final class FileScan implements Closeable {
   private void open() throws IOException {
     FileColumns own = plan.forFile(file, new Notes());
     columns = own;
+    records.begin(file.format(), own.request().options());
     reader = FileReaders.open(file, own.request(), this::hashedContent);
     own.compile();
     if (plan.numbersRecords()) {

@@ -23,6 +23,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.SQLAllTableConstraints;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.TableMetadata;
@@ -99,6 +100,9 @@ public final class LoadPipeline {
           RecordKeeper kept =
               keep(List.copyOf(faulty.values()), errors, output != null, progress, resources);
           faulty.forEach((i, scan) -> outcomes[i] = outcomes[i].with(kept.of(scan)));
+          // They stay until the load has committed.
+          Reservation.current()
+              .grow(Stream.of(outcomes).mapToLong(it -> it.rejects().weight()).sum());
         }
         return new LoadResult(List.of(outcomes), written, errors.all(), notes.list());
       }

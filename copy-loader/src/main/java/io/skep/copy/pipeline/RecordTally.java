@@ -2,8 +2,12 @@ package io.skep.copy.pipeline;
 
 import io.skep.copy.batch.Batch;
 import io.skep.copy.source.RecordSet;
+import io.skep.copy.statement.CopyOptions;
+import io.skep.copy.statement.FileFormat;
+import io.skep.copy.statement.Option;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +43,13 @@ final class RecordTally {
 
   static int indexOf(long position) {
     return Math.toIntExact(position & INDEX_MASK);
+  }
+
+  /** Another sheet or path has other records, though they may well start on the same lines. */
+  synchronized void begin(FileFormat format, CopyOptions options) {
+    for (Option option : List.of(Option.SHEET, Option.RECORD_PATH)) {
+      fingerprint += format.takes(option) ? options.text(option).orElse("").hashCode() : 0;
+    }
   }
 
   /** Counts a batch that was read, and gives its rows their positions. */

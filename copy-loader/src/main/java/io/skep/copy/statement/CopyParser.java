@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.antlr.v4.runtime.Token;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
@@ -49,8 +50,13 @@ public final class CopyParser {
     SelectList select =
         copy.select() == null ? SelectList.PLAIN : SelectList.of(copy.select(), columns);
     StringContext location = copy.select() == null ? copy.location : copy.select().location;
-    return statement(
-        table(copy.name()), select.columns(columns), select, location, List.of(copy.reading()));
+    CopyStatement load =
+        statement(
+            table(copy.name()), select.columns(columns), select, location, List.of(copy.reading()));
+    // A pipe goes on after a bad file, and so do Spark's tasks and a retry that read its text.
+    return CopyInto.isCopy(sql)
+        ? load
+        : load.withOptions(load.options().withDefault(Option.ON_ERROR, "skip_file"));
   }
 
   /** A LIST or a DESCRIBE, as a load of all its files' columns. */
@@ -96,15 +102,6 @@ public final class CopyParser {
     FileFormat format = formatName == null ? null : format(formatName);
     CopyOptions options =
         OptionList.read(clauses.stream().flatMap(it -> it.option().stream()).toList(), format);
-    if (options.evolves() && (!select.hasStar() || !columns.isEmpty())) {
-      throw StatementException.at(
-          location.start,
-          "ON_COLUMN_MISMATCH 'evolve' takes all of a file's columns, so it goes with no column list, and only with a SELECT that has *");
-    }
-    // The files decide the columns, so their numbers are expected to arrive whole.
-    if (options.evolves() && !select.converts()) {
-      options = options.withDefault(Option.ON_ROUNDING, "error");
-    }
     return new CopyStatement(
         table,
         columns,
@@ -113,7 +110,21 @@ public final class CopyParser {
         files(picking.files),
         picking.regex == null ? null : regex(picking.regex),
         format,
-        options);
+        fitted(options, columns, select, location.start));
+  }
+
+  /** The options as they apply to this column list and SELECT. */
+  static CopyOptions fitted(
+      CopyOptions options, List<String> columns, SelectList select, Token place) {
+    if (options.evolves() && (!select.hasStar() || !columns.isEmpty())) {
+      throw StatementException.at(
+          place,
+          "ON_COLUMN_MISMATCH 'evolve' takes all of a file's columns, so it goes with no column list, and only with a SELECT that has *");
+    }
+    // The files decide the columns, so their numbers are expected to arrive whole.
+    return options.evolves() && !select.converts()
+        ? options.withDefault(Option.ON_ROUNDING, "error")
+        : options;
   }
 
   /** A query's clauses may stand before its WHERE and LIMIT, or after them. */

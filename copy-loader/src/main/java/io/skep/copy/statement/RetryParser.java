@@ -45,9 +45,10 @@ public final class RetryParser {
       Map<Option, String> values = new HashMap<>(load.options().values());
       values.keySet().removeAll(NOT_INHERITED);
       CopyOptions inherited = new CopyOptions(values, load.options().nullIf());
+      RetryContext retry = CopyInto.parseRetry(sql);
+      CopyOptions options = OptionList.read(retry.option(), load.format(), inherited);
       load =
-          load.withOptions(
-              OptionList.read(CopyInto.parseRetry(sql).option(), load.format(), inherited));
+          load.withOptions(CopyParser.fitted(options, load.columns(), load.select(), retry.start));
     }
     return load;
   }

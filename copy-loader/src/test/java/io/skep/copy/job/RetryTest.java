@@ -183,7 +183,7 @@ class RetryTest extends RetryLoadTest {
     allow("id < 20");
 
     LoadStatus second = retry(first, "(QUOTE_CHAR '')");
-    assertThat(loads.errors(second.id()).toString()).contains("start on other lines");
+    assertThat(loads.errors(second.id()).toString()).contains("cut into other records");
     assertThat(ids()).containsExactly(1);
     succeeded(retry(second.id(), "(QUOTE_CHAR '\"')"));
     assertThat(ids()).containsExactly(1, 15);

@@ -60,6 +60,8 @@ class VisibilityTest extends SecuredTest {
     assertThat(retry.getAsInt()).isEqualTo(403);
     admin.run("GRANT USAGE ON SOURCE landing TO reader");
     assertThat(retry.getAsInt()).isEqualTo(200);
+    String evolving = "RETRY LOAD '" + shown + "' (ON_COLUMN_MISMATCH 'evolve')";
+    assertThat(reader.send(server.statement(evolving)).statusCode()).isEqualTo(403);
   }
 
   @Test

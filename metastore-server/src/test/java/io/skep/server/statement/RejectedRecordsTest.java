@@ -19,8 +19,10 @@ import java.util.UUID;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Rejected records and RETRY LOAD, as a user meets them. */
+@Timeout(120)
 class RejectedRecordsTest extends ServerPerClass {
   private final String copy =
       "COPY INTO $.t FROM '@landing/%s' (ON_ERROR 'continue')".formatted(db);
@@ -55,6 +57,39 @@ class RejectedRecordsTest extends ServerPerClass {
         .containsExactly(first + "|1");
     assertThat(refusal("RETRY LOAD '" + first + "' (FORCE true)")).contains("FORCE does not apply");
     assertThat(refusal("RETRY LOAD 'last'")).contains("is not a load's id");
+  }
+
+  @Test
+  void retryMayEvolveTheTableAndTakesAPipesFile() throws Exception {
+    sql("CREATE TABLE $.t (n INT)");
+    server.land(db + "/a.csv", "n\n1\n5000000000\n");
+    server.land(db + "/b.csv", "n\nx\n");
+    sql(
+        "CREATE PIPE $.p EVERY 1 SECOND SETTLE 0 SECONDS AS COPY INTO $.t FROM '@landing/"
+            + db
+            + "'");
+    String query = "SELECT load_id FROM loads WHERE table_schema = '$' AND files_failed = 2";
+    while (rows(query).isEmpty()) {
+      Thread.sleep(50);
+    }
+
+    assertThat(rows("RETRY LOAD '" + rows(query).get(0) + "' (ON_COLUMN_MISMATCH 'evolve')").get(0))
+        .startsWith("2|1|1|1|");
+    sql("DROP PIPE $.p");
+    assertThat(rows("SELECT n FROM $.t")).containsExactly("1", "5000000000");
+  }
+
+  @Test
+  void pathThatNamesOtherRecordsLoadsNone() throws IOException {
+    sql("CREATE TABLE $.t (n INT)");
+    server.land(
+        db + "/a.json", "{\"a\": [{\"n\": 1}, {\"n\": \"x\"}], \"b\": [{\"n\": 2}, {\"n\": 3}]}");
+    String load = sql(copy.replace(")", ", RECORD_PATH 'a')")).at("/rows/0/4").asText();
+
+    assertThat(rows("SELECT record FROM rejected_records WHERE load_id = '" + load + "'"))
+        .containsExactly("{\"n\": \"x\"}");
+    assertThat(rows("RETRY LOAD '" + load + "' (RECORD_PATH 'b')").get(0)).startsWith("0|");
+    assertThat(rows("RETRY LOAD '" + load + "' (NULL_IF ('x'))").get(0)).startsWith("1|0|");
   }
 
   @Test
