@@ -37,6 +37,9 @@ class KilledLoadTest {
   private static final int ROWS = 2_000;
   private static final int PARTITIONS = 20;
 
+  private static final String CREATE =
+      "CREATE TABLE default.t PARTITIONED BY (part) AS SELECT id::INT, part";
+
   /** A manifest, a manifest list and a metadata file. */
   private static final int COMMIT_FILES = 3;
 
@@ -55,7 +58,6 @@ class KilledLoadTest {
   void killedLoadsEndWithExactRowsAndNoOrphan() throws Exception {
     Path source = Files.createDirectory(directory.resolve("in"));
     server = serve();
-    server.sql("CREATE TABLE default.t (id INT, part INT) PARTITIONED BY (part)");
 
     for (int round = 0; round < KILLS; round++) {
       Files.writeString(
@@ -70,7 +72,9 @@ class KilledLoadTest {
               + (round % 2 == 0
                   ? random.nextInt(PARTITIONS)
                   : PARTITIONS + random.nextInt(COMMIT_FILES));
-      server.sql("COPY INTO default.t FROM '@in' FILE_FORMAT 'csv' (WAIT false)");
+      server.sql(
+          (round == 0 ? CREATE : "COPY INTO default.t")
+              + " FROM '@in' FILE_FORMAT 'csv' (WAIT false)");
       awaitFilesBegun(moment);
       Thread.sleep(random.nextInt(10));
       server.process().destroyForcibly().waitFor();

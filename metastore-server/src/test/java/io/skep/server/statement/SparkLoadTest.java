@@ -147,6 +147,20 @@ class SparkLoadTest {
   }
 
   @Test
+  void aTableIsCreatedAndEvolvedOnSpark() throws Exception {
+    server.land("made/a.csv", "Total ($),day\n1.50,03/04/2024\n");
+    server.land("made/b.csv", "Total ($),day\n2.25,25/04/2024\n");
+    server.sql("CREATE TABLE made AS SELECT * FROM '@landing/made' (ENGINE 'spark')");
+    server.land("made/c.csv", "Total ($),coupon\n3.75,SPRING\n");
+    server.sql("COPY INTO made FROM '@landing/made' (ENGINE 'spark', ON_COLUMN_MISMATCH 'evolve')");
+
+    assertThat(server.rows("SELECT * FROM default.made"))
+        .containsExactlyInAnyOrder(
+            "1.5|2024-04-03|null", "2.25|2024-04-25|null", "3.75|null|SPRING");
+    awaitNoOrphans("made");
+  }
+
+  @Test
   void keysHoldAcrossTasks() throws Exception {
     server.sql("CREATE TABLE keyed" + COLUMNS.replace("NOT NULL", "PRIMARY KEY ENABLE"));
     String copy = "COPY INTO keyed FROM '@landing/%s' (ENGINE 'spark', ON_ERROR 'continue')";
