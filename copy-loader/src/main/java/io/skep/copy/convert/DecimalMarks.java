@@ -79,6 +79,11 @@ public final class DecimalMarks {
               .formatted(found == '.' ? "point" : "comma"));
     }
 
+    /** Otherwise, {@code 1,2} is more likely a list than a number. */
+    public boolean expectsDecimalComma() {
+      return !delimiter.isEmpty() && !delimiter.equals(",");
+    }
+
     /** Takes note of a number that can only have this decimal mark. */
     void prove(char mark, String number) {
       inColumn.prove(mark, number);
