@@ -54,6 +54,10 @@ final class Lengths {
       if (dictionary && Integer.toUnsignedLong(encoding.getDictionarySize()) > count) {
         throw OrcStreams.corrupt("a dictionary has fewer entries than it declares");
       }
+      // ORC's reader would give empty strings.
+      if (dictionary && longest > 0 && !stripe.has(new StreamName(type.getId(), OrcProto.Stream.Kind.DICTIONARY_DATA))) {
+        throw OrcStreams.corrupt("a dictionary is missing");
+      }
     }
     for (TypeDescription child :
         requireNonNullElse(type.getChildren(), List.<TypeDescription>of())) {

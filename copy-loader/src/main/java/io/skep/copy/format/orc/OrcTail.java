@@ -127,10 +127,11 @@ record OrcTail(
   private static void checkStripes(OrcProto.Footer footer, long end) {
     long position = 0;
     long rows = 0;
+    long total = footer.hasNumberOfRows() ? footer.getNumberOfRows() : Long.MAX_VALUE;
     for (OrcProto.StripeInformation stripe : footer.getStripesList()) {
       if (stripe.getOffset() < position
           || stripe.getNumberOfRows() < 0
-          || stripe.getNumberOfRows() > footer.getNumberOfRows() - rows) {
+          || stripe.getNumberOfRows() > total - rows) {
         throw OrcStreams.corrupt("its stripes do not add up");
       }
       rows += stripe.getNumberOfRows();
@@ -147,7 +148,7 @@ record OrcTail(
         position += part;
       }
     }
-    if (rows != footer.getNumberOfRows()) {
+    if (footer.hasNumberOfRows() && rows != total) {
       throw OrcStreams.corrupt("its stripes do not add up");
     }
   }

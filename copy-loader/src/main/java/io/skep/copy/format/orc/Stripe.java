@@ -80,6 +80,11 @@ final class Stripe extends StripePlanner {
     return zone == null ? ZoneOffset.UTC : zone.getRules().getOffset(FIRST_SECOND);
   }
 
+  boolean has(StreamName name) {
+    Range range = ranges.get(name);
+    return range != null && range.length > 0;
+  }
+
   /** What all its streams take while they are open. */
   long memory() {
     return ranges.values().stream().mapToLong(range -> file.memoryOf(range.length, window)).sum();

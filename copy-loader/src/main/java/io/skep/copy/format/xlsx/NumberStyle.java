@@ -141,7 +141,7 @@ record NumberStyle(Look look, String pattern) {
     }
     LocalDateTime time = DateUtil.getLocalDateTime(days, from1904, false);
     if (days < 1 && (look == Look.TIME || !from1904)) {
-      return look == Look.TIME ? Cell.time(column, time.toLocalTime()) : null;
+      return look != Look.DATE ? Cell.time(column, time.toLocalTime()) : null;
     }
     return moment(column, time);
   }
