@@ -48,7 +48,7 @@ public enum FileFormat {
   XLSX(
       "Excel",
       List.of("xlsx", "xlsm"),
-      Set.of(TRIM_SPACE, EMPTY_AS_NULL, NULL_IF, EXTRACT_HEADER, SKIP_LINES, SHEET));
+      Set.of(TRIM_SPACE, EMPTY_AS_NULL, NULL_IF, EXTRACT_HEADER, SKIP_LINES, SKIP_FOOTER, SHEET));
 
   public final String title;
   public final List<String> extensions;

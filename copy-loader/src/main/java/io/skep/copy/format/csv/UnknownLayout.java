@@ -4,7 +4,6 @@ import static io.skep.copy.format.csv.Layout.filled;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import io.skep.copy.convert.NullMarkers;
 import io.skep.copy.format.csv.Sample.Line;
 import io.skep.copy.statement.CopyOptions;
 import io.skep.copy.statement.Option;
@@ -12,24 +11,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.math.NumberUtils;
 
 /** Finds the delimiter and the header of a file for which there are no column names to look for. */
 final class UnknownLayout {
-  private static final Pattern NUMBER = Pattern.compile("[+-]?[\\d.,]*\\d(?:[eE][+-]?\\d+)?");
-  private static final Pattern DATE = Pattern.compile("\\d{1,4}([-/.])\\d\\d?\\1\\d{1,4}\\b.*");
-  private static final Pattern YEAR = Pattern.compile("(?:1[89]|2[01])\\d\\d");
-
-  private enum Cell {
-    BLANK,
-    NUMBER,
-    DATE,
-    TEXT
-  }
 
   /**
    * The first lines under one delimiter.
@@ -67,9 +53,10 @@ final class UnknownLayout {
 
   /** The fields that hold numbers in the first rows. */
   static Set<Integer> numberFields(Sample sample, Layout layout) {
-    List<Line> rows = layout.rows(sample).limit(Sample.FIRST_ROWS).toList();
+    List<List<String>> rows =
+        layout.rows(sample).limit(Sample.FIRST_ROWS).map(Line::fields).toList();
     return IntStream.range(0, layout.width())
-        .filter(field -> usual(rows, field) == Cell.NUMBER)
+        .filter(field -> HeaderSigns.holdsNumbers(rows, field))
         .boxed()
         .collect(toSet());
   }
@@ -89,7 +76,8 @@ final class UnknownLayout {
             ? options.flag(Option.EXTRACT_HEADER)
             : titles > 0
                 || lines.isEmpty()
-                || !isData(lines.get(0), lines.subList(1, lines.size()));
+                || !HeaderSigns.isData(
+                    lines.get(0).fields(), fields(lines.subList(1, lines.size())));
     return new Layout(
         reading.dialect(), lines.isEmpty() ? null : lines.get(titles), header, titles, 0);
   }
@@ -124,7 +112,8 @@ final class UnknownLayout {
           && !(fits(above, reading) && filled(above) > 1 && filled(line) < width(line) - 1)
           && (above.nextLine() < line.number()
               || (isRemark(above) && !fits(above, reading))
-              || standsOut(line, lines.subList(at + 1, lines.size())))) {
+              || HeaderSigns.standsOut(
+                  line.fields(), fields(lines.subList(at + 1, lines.size()))))) {
         return at;
       }
     }
@@ -148,55 +137,8 @@ final class UnknownLayout {
     return line.fields().get(0).startsWith("#");
   }
 
-  /** Whether it has a word where the rows below have a number or a date. */
-  private static boolean standsOut(Line line, List<Line> below) {
-    return IntStream.range(0, width(line))
-        .anyMatch(field -> cell(line, field) == Cell.TEXT && isValue(usual(below, field)));
-  }
-
-  /** Years, or numbers that count up, may be the names of columns. */
-  private static boolean isData(Line line, List<Line> below) {
-    List<Integer> values =
-        IntStream.range(0, width(line)).filter(it -> isValue(cell(line, it))).boxed().toList();
-    List<String> texts = values.stream().map(it -> line.fields().get(it).strip()).toList();
-    long first = texts.isEmpty() ? -1 : NumberUtils.toLong(texts.get(0), -1);
-    boolean counts =
-        texts.size() > 2
-            && texts.size() < width(line)
-            && IntStream.range(0, texts.size())
-                .allMatch(i -> texts.get(i).equals(String.valueOf(first + i)));
-    return !texts.stream().allMatch(YEAR.asMatchPredicate())
-        && !counts
-        && !standsOut(line, below)
-        && values.stream().allMatch(it -> below.isEmpty() || cell(line, it) == usual(below, it));
-  }
-
-  /** The commonest kind of those of the field's values that are not blank. */
-  private static Cell usual(List<Line> rows, int field) {
-    return rows.stream()
-        .map(row -> cell(row, field))
-        .filter(cell -> cell != Cell.BLANK)
-        .collect(groupingBy(cell -> cell, TreeMap::new, Collectors.counting()))
-        .entrySet()
-        .stream()
-        .max(Map.Entry.comparingByValue())
-        .map(Map.Entry::getKey)
-        .orElse(Cell.BLANK);
-  }
-
-  private static Cell cell(Line line, int field) {
-    String text = field < width(line) ? line.fields().get(field).strip() : "";
-    if (text.isEmpty() || NullMarkers.looksLikeNull(text)) {
-      return Cell.BLANK;
-    }
-    if (DATE.matcher(text).matches()) {
-      return Cell.DATE;
-    }
-    return NUMBER.matcher(text).matches() ? Cell.NUMBER : Cell.TEXT;
-  }
-
-  private static boolean isValue(Cell cell) {
-    return cell == Cell.NUMBER || cell == Cell.DATE;
+  private static List<List<String>> fields(List<Line> lines) {
+    return lines.stream().map(Line::fields).toList();
   }
 
   private static int width(Line line) {

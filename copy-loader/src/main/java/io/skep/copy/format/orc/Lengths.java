@@ -55,7 +55,9 @@ final class Lengths {
         throw OrcStreams.corrupt("a dictionary has fewer entries than it declares");
       }
       // ORC's reader would give empty strings.
-      if (dictionary && longest > 0 && !stripe.has(new StreamName(type.getId(), OrcProto.Stream.Kind.DICTIONARY_DATA))) {
+      if (dictionary
+          && longest > 0
+          && !stripe.has(new StreamName(type.getId(), OrcProto.Stream.Kind.DICTIONARY_DATA))) {
         throw OrcStreams.corrupt("a dictionary is missing");
       }
     }

@@ -2,6 +2,7 @@ package io.skep.copy.format.xlsx;
 
 import io.skep.copy.convert.ColumnNames;
 import io.skep.copy.format.ReadRequest;
+import io.skep.copy.format.csv.HeaderSigns;
 import io.skep.copy.statement.Option;
 import java.util.IntSummaryStatistics;
 import java.util.List;
@@ -32,14 +33,20 @@ record SheetLayout(@Nullable SheetRow header, int titles, int left, int width) {
             .mapToInt(Cell::column)
             .summaryStatistics();
     int end = used.getMax() + 1;
+    if (headed
+        && titles == 0
+        && mayLackHeader(request)
+        && startsWithData(sample, used.getMin(), end)) {
+      return new SheetLayout(null, 0, used.getMin(), end - used.getMin());
+    }
     if (headed || request.selected() || request.evidence() != null) {
       return new SheetLayout(
           headed ? sample.get(titles) : null, titles, used.getMin(), end - used.getMin());
     }
     // Empty cells at either end of the rows may be NULLs, so the table says how many there are.
     int all = request.starOnly().inputs().size();
-    int left = end <= all ? 0 : used.getMin();
     int fewest = request.starOnly().neededNames().size();
+    int left = end > all || end - used.getMin() == fewest ? used.getMin() : 0;
     return new SheetLayout(null, 0, left, end - left <= fewest ? fewest : all);
   }
 
@@ -47,6 +54,19 @@ record SheetLayout(@Nullable SheetRow header, int titles, int left, int width) {
     return header != null
         ? header.texts(left, left + width)
         : IntStream.rangeClosed(1, width).mapToObj(n -> "$" + n).toList();
+  }
+
+  /** As in CSV, only inference for a new table takes a first row for data unless it is told to. */
+  private static boolean mayLackHeader(ReadRequest request) {
+    return request.evidence() != null
+        && request.names().size() == 0
+        && request.options().text(Option.EXTRACT_HEADER).isEmpty();
+  }
+
+  private static boolean startsWithData(List<SheetRow> sample, int from, int to) {
+    List<List<String>> rows =
+        sample.stream().limit(MAX_TITLES).map(row -> row.texts(from, to)).toList();
+    return HeaderSigns.isData(rows.get(0), rows.subList(1, rows.size()));
   }
 
   /** The row with the most of the wanted names. Where that settles nothing, the rows' shapes do. */

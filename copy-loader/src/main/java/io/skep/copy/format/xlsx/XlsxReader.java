@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.iceberg.io.InputFile;
 import org.apache.poi.poifs.filesystem.FileMagic;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class XlsxReader {
   private static final int SAMPLE_ROWS = 1_000;
   private static final int SAMPLE_BYTES = 4 << 20;
+  private static final Pattern TOTAL = Pattern.compile("(?i)\\s*(grand )?(totals?|sum)\\W*");
   private static final int HEAD_BYTES = 64;
   private static final int SEARCH_BYTES = 1 << 20;
 
@@ -81,7 +83,7 @@ public final class XlsxReader {
   }
 
   private void read(SheetRows rows, Batch batch, Runnable flush) throws IOException {
-    int footer = 0;
+    int footer = request.options().footerLines();
     boolean more = true;
     while (more
         && (ahead.size() <= footer
@@ -100,12 +102,18 @@ public final class XlsxReader {
     for (int i = 0; i < above; i++) {
       ahead.remove();
     }
+    SheetRow last = null;
     while (ahead.size() > footer || readAhead(rows)) {
       if (ahead.size() > footer) {
         SheetRow row = ahead.remove();
         aheadBytes -= row.weight();
         add(row, layout, columns);
+        last = row;
       }
+    }
+    request.notes().count("Footer lines skipped", ahead.size());
+    if (footer == 0 && last != null && TOTAL.matcher(last.filled().get(0).text()).matches()) {
+      request.notes().add("The last row looks like a total. To leave it out, set SKIP_FOOTER 1.");
     }
     columns.finish();
   }

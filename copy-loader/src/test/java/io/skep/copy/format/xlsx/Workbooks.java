@@ -62,7 +62,7 @@ public final class Workbooks {
   }
 
   /** Style 1 has this format, which is an id or a code. */
-  Workbooks format(String format) {
+  public Workbooks format(String format) {
     return link(
         "styles",
         "styles.xml",

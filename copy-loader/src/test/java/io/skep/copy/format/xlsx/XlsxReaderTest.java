@@ -118,6 +118,7 @@ class XlsxReaderTest {
           1,a,x / 2                                                     ~ (EXTRACT_HEADER false)
           ,1,a,x / ,2                                                   ~ (EXTRACT_HEADER false)
           a,b,c / 1,a,x / 2                                             ~ (EXTRACT_HEADER false, SKIP_LINES 1)
+          id,name,city / 1,a,x / 2 /  / Total,2 / Thank you            ~ (SKIP_FOOTER 2)
           id,name,city / 1,a,x / 2,-,-                                  ~ (NULL_IF ('-'))
           """)
   void findsTheTableInASheet(String rows, String options) throws IOException {
@@ -146,6 +147,15 @@ class XlsxReaderTest {
     assertThat(load.run("(SHEET 'old')")).containsExactly("1");
     assertThatThrownBy(() -> XLSX.read(book, "n INT", "(SHEET 'x')"))
         .hasMessage("it has no sheet named x. Its sheets are Old (hidden), Now");
+  }
+
+  @Test
+  void pointsOutATotal() throws IOException {
+    TestLoad load =
+        new TestLoad("a:string").file("a.xlsx", new Workbooks().sheet("a / x / Total:").bytes());
+
+    assertThat(load.run("")).containsExactly("x", "Total:");
+    assertThat(load.notes()).singleElement().asString().contains("set SKIP_FOOTER 1");
   }
 
   @Test
