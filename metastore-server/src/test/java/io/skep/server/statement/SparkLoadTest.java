@@ -140,10 +140,10 @@ class SparkLoadTest {
     String load = submit("retried", "mixed", "ENGINE 'spark', ON_ERROR 'continue'");
     assertThat(end(load)).isEqualTo("SUCCEEDED");
 
-    String retry = "RETRY LOAD '%s' (NULL_IF ('bee', '-1'))".formatted(load);
-    assertThat(server.rows(retry).get(0)).startsWith("4|0|2|0|");
-    assertThat(server.rows(retry).get(0)).startsWith("0|0|0|2|");
-    assertThat(rows("retried")).hasSize(FILES * ROWS + 5);
+    String retry = "RETRY LOAD '%s' (NULL_IF ('-1'))".formatted(load);
+    assertThat(server.rows(retry).get(0)).startsWith("2|2|2|0|");
+    assertThat(server.rows(retry).get(0)).startsWith("0|2|0|2|");
+    assertThat(rows("retried")).hasSize(FILES * ROWS + 3);
   }
 
   @Test
