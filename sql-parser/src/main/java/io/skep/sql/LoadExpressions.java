@@ -35,28 +35,32 @@ public final class LoadExpressions {
 
   /** A fault is a {@link StatementException}. */
   public static ExpressionContext parse(CopyIntoParser.ConditionContext condition) {
-    return parse(tokens(condition));
+    return parse(tokens(condition), "the end of the WHERE");
   }
 
   public static Aliased parse(CopyIntoParser.ItemContext item) {
     List<Token> tokens = tokens(item);
     int as = tokens.size() - 2;
     if (as < 1 || !Dialects.is(tokens.get(as), "as")) {
-      return new Aliased(parse(tokens), null);
+      return new Aliased(parse(tokens, "the end of the item"), null);
     }
     Token alias = tokens.get(as + 1);
     if (alias.getType() != StatementLexer.BACKTICKED && !isWord(alias)) {
       throw SyntaxErrors.at(alias, List.of("a name"));
     }
     return new Aliased(
-        parse(tokens.subList(0, as)),
+        parse(tokens.subList(0, as), "AS"),
         isWord(alias) ? alias.getText() : SqlText.unquote(alias.getText()));
   }
 
-  private static ExpressionContext parse(List<Token> tokens) {
-    return Statements.parse(
-            tokens, StatementParser.RULE_wholeExpression, StatementParser::wholeExpression)
-        .expression();
+  private static ExpressionContext parse(List<Token> tokens, String end) {
+    try {
+      return Statements.parse(
+              tokens, StatementParser.RULE_wholeExpression, StatementParser::wholeExpression)
+          .expression();
+    } catch (StatementException e) {
+      throw new StatementException(e.reason().replace(SyntaxErrors.END, end), e.line(), e.column());
+    }
   }
 
   /** The tokens keep their places in the statement, so that messages quote what was written. */

@@ -5,9 +5,9 @@ import io.skep.copy.statement.CopyOptions;
 import org.apache.iceberg.types.Type;
 
 /** What becomes of a number that its column cannot hold exactly, as ON_ROUNDING says. */
-record Rounding(CopyOptions options, Notes notes) {
+public record Rounding(CopyOptions options, Notes notes) {
   /** Returns what to run for each such number. It counts it, or else refuses it. */
-  Runnable to(Type type) {
+  public Runnable to(Type type) {
     if (options.refusesRounding()) {
       return () -> {
         throw new BadValueException(

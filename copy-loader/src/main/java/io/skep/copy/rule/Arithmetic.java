@@ -2,6 +2,7 @@ package io.skep.copy.rule;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skep.copy.batch.Vector;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -64,7 +65,20 @@ final class Arithmetic {
 
   /** The digits of text are not known beforehand, so its type cannot give the scale. */
   private static @Nullable Object quotient(BigDecimal dividend, BigDecimal divisor) {
-    return divisor.signum() == 0 ? null : dividend.divide(divisor, QUOTIENT_DIGITS);
+    if (divisor.signum() == 0) {
+      return null;
+    }
+    // The general way is slow for a quotient that soon ends, since it drops its zeros one by one.
+    int least = dividend.scale() - divisor.scale();
+    int room = Vector.MAX_LONG_DIGITS - dividend.precision();
+    if (room > 0) {
+      BigDecimal brief = dividend.divide(divisor, least + room, RoundingMode.DOWN);
+      if (brief.multiply(divisor).compareTo(dividend) == 0) {
+        BigDecimal bare = brief.stripTrailingZeros();
+        return bare.scale() < least ? bare.setScale(least, RoundingMode.UNNECESSARY) : bare;
+      }
+    }
+    return dividend.divide(divisor, QUOTIENT_DIGITS);
   }
 
   static Expr signed(String sign, Expr value) {

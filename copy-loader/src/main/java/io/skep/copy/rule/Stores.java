@@ -7,6 +7,7 @@ import io.skep.copy.batch.Values;
 import io.skep.copy.batch.Vector;
 import io.skep.copy.convert.BadValueException;
 import io.skep.copy.convert.Casts;
+import io.skep.copy.convert.Rounding;
 import io.skep.copy.convert.TextConverter;
 import io.skep.copy.convert.TextConverters;
 import io.skep.copy.convert.TextValues;
@@ -225,24 +226,25 @@ final class Stores {
     };
   }
 
-  /** A decimal here has any number of digits, which only its text can hold. */
   private Adder decimal(Type to) {
     casts.between(Types.DecimalType.of(ValueType.MAX_DIGITS, 0), to);
-    CopyOptions written = (divides ? options.with(Option.ON_ROUNDING, "round") : options);
-    TextConverter converter = new TextConverters(written.withDecimalPoint(), notes).forType(to);
-    Adder asText = (value, row, out) -> converter.add(((BigDecimal) value).toPlainString(), out);
+    CopyOptions given = divides ? options.with(Option.ON_ROUNDING, "round") : options;
     if (to instanceof Types.DecimalType decimal) {
+      Runnable rounded = new Rounding(given, notes).to(to);
       return (value, row, out) -> {
-        BigDecimal number = (BigDecimal) value;
-        if (number.scale() <= decimal.scale()
-            && number.precision() - number.scale() <= decimal.precision() - decimal.scale()) {
-          Values.add(out, number.setScale(decimal.scale(), RoundingMode.UNNECESSARY));
-        } else {
-          asText.add(value, row, out);
+        BigDecimal scaled = ((BigDecimal) value).setScale(decimal.scale(), RoundingMode.HALF_UP);
+        if (scaled.precision() > decimal.precision()) {
+          throw BadValueException.outOfRange(to);
         }
+        if (scaled.compareTo((BigDecimal) value) != 0) {
+          rounded.run();
+        }
+        Values.add(out, scaled);
       };
     }
-    return asText;
+    // It may have any number of digits, which no vector but one of text can hold.
+    TextConverter converter = new TextConverters(given.withDecimalPoint(), notes).forType(to);
+    return (value, row, out) -> converter.add(((BigDecimal) value).toPlainString(), out);
   }
 
   private Adder timestamp(Type to) {

@@ -2,16 +2,15 @@ package io.skep.copy.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.skep.copy.statement.CopyParser;
 import io.skep.copy.statement.CopyStatement;
 import io.skep.copy.statement.SelectList;
-import io.skep.core.model.MetastoreException;
-import io.skep.sql.StatementException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.regex.Matcher;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
@@ -20,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SelectTest {
-  private static final String ORDERS =
+  static final String ORDERS =
       """
       id,price,qty,day,note
       1,0.10,3,2024-03-01,a\\b
@@ -35,7 +34,7 @@ class SelectTest {
       {"id": "c", "properties": null}
       """;
 
-  private static String copy(String items, String rest) {
+  static String copy(String items, String rest) {
     return "COPY INTO t FROM (SELECT %s FROM '@s' %s)".formatted(items, rest);
   }
 
@@ -146,6 +145,27 @@ class SelectTest {
   }
 
   @Test
+  void quotientsAreExactAsFarAsTheirColumnGoes() {
+    Random random = new Random(19);
+    StringBuilder text = new StringBuilder("a,b\n");
+    List<String> expected = new ArrayList<>();
+    for (int i = 0; i < 500; i++) {
+      BigDecimal a =
+          BigDecimal.valueOf(random.nextLong() >> (4 + random.nextInt(60)), random.nextInt(5));
+      BigDecimal b =
+          BigDecimal.valueOf(1 + random.nextInt(i % 2 == 0 ? 10 : 9_999), random.nextInt(3));
+      text.append(a.toPlainString()).append(',').append(b.toPlainString()).append('\n');
+      expected.add(a.divide(b, 12, RoundingMode.HALF_UP).toString());
+    }
+
+    assertThat(
+            new TestLoad("q:decimal(38,12)")
+                .file("a.csv", text.toString())
+                .runStatement(copy("a / b", "")))
+        .isEqualTo(expected);
+  }
+
+  @Test
   void pathsLeadIntoJson() {
     TestLoad load =
         new TestLoad("mag:double", "user_id:int", "lon:double", "tag:string", "n:int")
@@ -219,110 +239,6 @@ class SelectTest {
 
     assertThatThrownBy(() -> load.runStatement(copy("repeat(s, 1000000)", "")))
         .hasMessageContaining("computes more than 64 MiB");
-  }
-
-  /** Any mix of these is refused with a reason, or loads or rejects each row. */
-  @Test
-  void randomExpressionsNeverCrash() {
-    List<String> leaves =
-        List.of(
-            "id",
-            "price",
-            "day",
-            "note",
-            "$2",
-            "note.a",
-            "note[0]",
-            "1",
-            "2.5",
-            "1e3",
-            "'7'",
-            "'x'",
-            "NULL",
-            "TRUE",
-            "DATE '2024-01-01'",
-            "INTERVAL 1 DAY",
-            "METADATA$FILENAME",
-            "current_timestamp",
-            "9223372036854775807");
-    List<String> forms =
-        List.of(
-            "(# + #)",
-            "(# - #)",
-            "(# * #)",
-            "(# / #)",
-            "(# % #)",
-            "(# || #)",
-            "(# < #)",
-            "(# = #)",
-            "(# <=> #)",
-            "(# AND #)",
-            "(NOT #)",
-            "(-#)",
-            "(# IN (#, #))",
-            "(# BETWEEN # AND #)",
-            "(# LIKE #)",
-            "(# IS NULL)",
-            "coalesce(#, #)",
-            "nullif(#, #)",
-            "greatest(#, #)",
-            "CASE # WHEN # THEN # END",
-            "if(#, #, #)",
-            "round(#, 1)",
-            "substr(#, #)",
-            "date_add(#, #)",
-            "year(#)",
-            "size(#)",
-            "array_contains(#, #)",
-            "pmod(#, #)",
-            "#[#]",
-            "(#).a",
-            "#::int",
-            "#::date",
-            "#::timestamptz",
-            "#::array<int>",
-            "#::variant",
-            "CAST(# AS DECIMAL(5, 1))",
-            "(# ) #");
-    List<String> types =
-        List.of(
-            "string", "int", "decimal(9,2)", "double", "boolean", "date", "timestamptz", "binary");
-    TestLoad typed =
-        new TestLoad("id:int", "price:float", "day:timestamptz", "note:string")
-            .file("o.csv", ORDERS);
-    typed.run("(NULL_IF ('n/a'))");
-    Random random = new Random(19);
-    int ran = 0;
-    for (int round = 0; round < Integer.getInteger("rounds", 400); round++) {
-      String item = "#";
-      for (int steps = 1 + random.nextInt(3); steps > 0; steps--) {
-        item = item.replaceFirst("#", forms.get(random.nextInt(forms.size())));
-      }
-      while (item.contains("#")) {
-        item =
-            item.replaceFirst(
-                "#", Matcher.quoteReplacement(leaves.get(random.nextInt(leaves.size()))));
-      }
-      TestLoad load =
-          new TestLoad("v:" + types.get(random.nextInt(types.size())))
-              .file("o.csv", ORDERS)
-              .file("o.parquet", typed.firstDataFile())
-              .file(
-                  "o.json",
-                  "{\"id\": 1, \"price\": 1e400, \"day\": null, \"note\": {\"a\": [true]}}");
-      String sql =
-          (round % 4 == 0 ? copy("NULL", "WHERE " + item) : copy(item, ""))
-              + " (VALIDATE true, TIME_ZONE 'Europe/Oslo')";
-      Throwable refusal = catchThrowable(() -> load.runStatement(sql));
-      if (refusal == null) {
-        ran++;
-      } else {
-        assertThat(refusal)
-            .as(sql)
-            .isInstanceOfAny(StatementException.class, MetastoreException.class);
-      }
-    }
-    assertThat(ran).isGreaterThan(80);
   }
 
   @Test
