@@ -161,6 +161,25 @@ class SparkLoadTest {
   }
 
   @Test
+  void shapesRowsAsTheServerDoes() throws Exception {
+    server.land("shaped/a.json", "{\"rows\": [{\"o\": {\"n\": 2}, \"t\": \"2024-07-01 12:00\"}]}");
+    server.land("shaped/b.csv", "o,t\n,x\n\"{\"\"n\"\": 3}\",2024-01-01\nThe end\n");
+    server.sql("CREATE TABLE shaped (n INT, place INT, t TIMESTAMP WITH TIME ZONE)");
+
+    server.sql(
+        """
+        COPY INTO shaped FROM (
+          SELECT *, o.n * 2 AS n, METADATA$FILE_ROW_NUMBER AS place
+          FROM '@landing/shaped' WHERE o.n > 0
+        ) (ENGINE 'spark', RECORD_PATH 'rows', SKIP_FOOTER 1, TIME_ZONE 'Europe/Oslo')
+        """);
+
+    assertThat(server.rows("SELECT * FROM default.shaped LIMIT 5"))
+        .containsExactlyInAnyOrder(
+            "4|1|2024-07-01T10:00:00+00:00", "6|2|2023-12-31T23:00:00+00:00");
+  }
+
+  @Test
   void keysHoldAcrossTasks() throws Exception {
     server.sql("CREATE TABLE keyed" + COLUMNS.replace("NOT NULL", "PRIMARY KEY ENABLE"));
     String copy = "COPY INTO keyed FROM '@landing/%s' (ENGINE 'spark', ON_ERROR 'continue')";
