@@ -171,6 +171,15 @@ class AuditTest {
     }
     assertThat(lines("ALTER TABLE shop.gone COMPACT 'major'"))
         .containsExactly("compact|hive.shop.gone|not_found");
+    assertDropsHaveLines();
+
+    assertThat(StatementParser.class.getClasses())
+        .as("the kinds of statement; add a new one above")
+        .filteredOn(kind -> kind.getSuperclass() == StatementParser.StatementContext.class)
+        .hasSize(38);
+  }
+
+  private void assertDropsHaveLines() {
     assertThat(lines("DROP TABLE a.b.c.d")).containsExactly("drop_table|a.b.c.d|bad_request");
     assertThat(lines("DROP TABLE shop.t PURGE"))
         .containsExactly("drop_table|hive.shop.t|purge=true|ok");
@@ -184,11 +193,6 @@ class AuditTest {
         .containsExactly("undrop_database|hive.gone|not_found");
     assertThat(lines("DROP DATABASE gone"))
         .containsExactly("drop_database|hive.gone|cascade=false|not_found");
-
-    assertThat(StatementParser.class.getClasses())
-        .as("the kinds of statement; add a new one above")
-        .filteredOn(kind -> kind.getSuperclass() == StatementParser.StatementContext.class)
-        .hasSize(38);
   }
 
   /** TableStatementAccessTest has the lines of the statements that alter a table. */
