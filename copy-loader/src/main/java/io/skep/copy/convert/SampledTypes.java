@@ -16,7 +16,8 @@ final class SampledTypes {
 
   private SampledTypes() {}
 
-  static TextConverter guard(TextConverter converter, Type type, CopyOptions options, DecimalMarks.Column marks) {
+  static TextConverter guard(
+      TextConverter converter, Type type, CopyOptions options, DecimalMarks.Column marks) {
     Test test = testFor(type, new NumberSpellings(options, marks.expectsDecimalComma(), null));
     if (test == null) {
       return converter;

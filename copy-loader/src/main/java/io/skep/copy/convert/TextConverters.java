@@ -57,7 +57,9 @@ public final class TextConverters {
             .text(Option.DATE_ORDER)
             .map(order -> order.equals("dmy") ? DateOrder.DAY_FIRST : DateOrder.MONTH_FIRST);
     TextConverter converter = create(type, numbers, () -> given.orElseGet(dates));
-    return options.flag(Option.SAMPLED) ? SampledTypes.guard(converter, type, options, numbers) : converter;
+    return options.flag(Option.SAMPLED)
+        ? SampledTypes.guard(converter, type, options, numbers)
+        : converter;
   }
 
   private TextConverter create(Type type, DecimalMarks.Column numbers, Supplier<DateOrder> dates) {
