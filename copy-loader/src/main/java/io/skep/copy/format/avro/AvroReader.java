@@ -33,6 +33,7 @@ public final class AvroReader implements FormatReader {
   /** The most that a batch's values take as they are stored, but for its last row. */
   private static final int BATCH_BYTES = 2 << 20;
 
+  @SuppressWarnings("ArrayRecordComponent") // Blocks are never compared.
   private record Block(long rows, byte[] packed) {}
 
   private final InputStream stream;

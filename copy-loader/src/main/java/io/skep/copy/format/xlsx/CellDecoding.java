@@ -66,7 +66,7 @@ final class CellDecoding implements ValueCast {
       return;
     }
     stored.child(0).addBytes(cell.text().getBytes(UTF_8));
-    stored.child(1).addLong(cell.kind().ordinal());
+    stored.child(1).addLong(KINDS.indexOf(cell.kind()));
     stored.child(2).addLong(cell.value());
     stored.addNested();
   }
