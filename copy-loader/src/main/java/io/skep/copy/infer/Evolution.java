@@ -63,8 +63,9 @@ public final class Evolution {
     Survey survey =
         new SurveyPass(files, options, table.schema().asStruct(), progress).readAll(resources);
     List<SourceFile> related =
-        survey.files().keySet().stream()
-            .filter(it -> survey.files().get(it).matchesTable())
+        survey.files().entrySet().stream()
+            .filter(it -> it.getValue().matchesTable())
+            .map(Map.Entry::getKey)
             .toList();
     if (related.size() < survey.files().size()) {
       return related.isEmpty() ? NONE : of(table, related, options, progress, resources);

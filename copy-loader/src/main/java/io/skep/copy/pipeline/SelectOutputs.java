@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** The columns that a query of files gives. */
 public final class SelectOutputs {
   /**
+   * One column that the query gives.
+   *
    * @param name its alias, or the last name of its column or path; null for any other item
    * @param fromFile whether it is a column of the files that a {@code *} stands for
    */

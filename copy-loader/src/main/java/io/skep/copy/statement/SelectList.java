@@ -23,6 +23,8 @@ public record SelectList(List<Item> items, Selected.@Nullable Computed where) {
   public static final SelectList PLAIN = new SelectList(List.of(), null);
 
   /**
+   * One item of the SELECT.
+   *
    * @param name its alias, or else the last name of its column or path, if it is no more than that
    */
   public record Item(Selected value, @Nullable String name, boolean aliased) {
