@@ -65,7 +65,7 @@ final class OrcStreams implements Closeable {
       next.prev = last;
       last = next;
     }
-    return InStream.create("stream", first, offset, length, options);
+    return codec == null ? new Plain(first, offset, length) : new Packed(first, offset, length);
   }
 
   /** Unpacks a footer, and reserves what its objects will take. */
@@ -89,6 +89,46 @@ final class OrcStreams implements Closeable {
   @Override
   public void close() {
     OrcCodecPool.returnCodec(kind, codec);
+  }
+
+  /** Some of ORC's decoders take the -1 at a stream's end for data, or go on reading for ever. */
+  private static int beforeEnd(int result) {
+    if (result < 0) {
+      throw corrupt("a stream holds fewer values than it should");
+    }
+    return result;
+  }
+
+  private static final class Plain extends InStream.UncompressedStream {
+    Plain(DiskRangeList windows, long offset, long length) {
+      super("stream", windows, offset, length);
+    }
+
+    @Override
+    public int read() {
+      return beforeEnd(super.read());
+    }
+
+    @Override
+    public int read(byte[] bytes, int start, int count) {
+      return count == 0 ? 0 : beforeEnd(super.read(bytes, start, count));
+    }
+  }
+
+  private final class Packed extends InStream.CompressedStream {
+    Packed(DiskRangeList windows, long offset, long length) {
+      super("stream", windows, offset, length, options);
+    }
+
+    @Override
+    public int read() throws IOException {
+      return beforeEnd(super.read());
+    }
+
+    @Override
+    public int read(byte[] bytes, int start, int count) throws IOException {
+      return count == 0 ? 0 : beforeEnd(super.read(bytes, start, count));
+    }
   }
 
   /** A stream asks for each window's bytes once, as it reaches them, and keeps only the last. */

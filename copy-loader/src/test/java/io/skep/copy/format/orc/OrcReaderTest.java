@@ -162,6 +162,19 @@ class OrcReaderTest {
   }
 
   @Test
+  void refusesARunThatGoesPastItsStream() throws IOException {
+    byte[] file =
+        file(
+            "struct<n:bigint>",
+            CompressionKind.NONE,
+            List.of(List.of(1L << 60), List.of(3L), List.of(1L << 59), List.of(9L)));
+    // The only stream follows the magic word. Its second byte counts the values in the first run.
+    file[4] = 100;
+
+    ORC.assertRefused(file, "n BIGINT", "a stream holds fewer values than it should");
+  }
+
+  @Test
   void refusesAVastRow() throws IOException {
     List<String> elements = Collections.nCopies(200, "x".repeat(100_000));
     byte[] file = file("struct<l:array<string>>", CompressionKind.ZSTD, List.of(List.of(elements)));
