@@ -57,7 +57,8 @@ final class FolderScan {
     sources.walk(copy, this::add);
     endChunk();
     // An empty folder matches the lack of chunks after a refresh, or after a scan that broke off.
-    if (chunks.equals(known) && !(chunks.isEmpty() && pipe.hasFiles())) {
+    if (chunks.equals(known)
+        && !(chunks.isEmpty() && pipe.filesWaiting() + pipe.filesSetAside() > 0)) {
       return false;
     }
     lease.commit(

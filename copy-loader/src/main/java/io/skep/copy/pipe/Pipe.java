@@ -18,8 +18,8 @@ record Pipe(
     PipeOwner owner,
     @Nullable UUID load,
     int failures,
-    boolean hasFiles,
-    boolean hasSetAside,
+    long filesWaiting,
+    long filesSetAside,
     boolean wantsRefresh,
     Seen seen) {
 

@@ -292,8 +292,8 @@ final class PipeStore {
             row.getNullableString("group_directory")),
         row.isNull("load_id") ? null : UUID.fromString(row.getString("load_id")),
         row.getInt("failures"),
-        row.getLong("files_waiting") + row.getLong("files_set_aside") > 0,
-        row.getLong("files_set_aside") > 0,
+        row.getLong("files_waiting"),
+        row.getLong("files_set_aside"),
         row.getBoolean("wants_refresh"),
         new Pipe.Seen(
             row.getNullableString("pointer"),

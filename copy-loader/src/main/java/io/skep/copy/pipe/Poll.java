@@ -36,6 +36,9 @@ final class Poll {
 
   private static final Duration LONGEST_BACK_OFF = Duration.ofMinutes(1);
 
+  /** New files would only wait behind a backlog, so listings then get a small share of the time. */
+  private static final int RESTS_IN_BACKLOG = 10;
+
   private final PipeServices services;
   private final Pipe pipe;
   private final Lease lease;
@@ -156,10 +159,11 @@ final class Poll {
     long began = System.nanoTime();
     boolean changed =
         new FolderScan(pipe, seen, lease, () -> history(copy)).run(services.sources(), copy);
-    if (pipe.hasSetAside()) {
+    if (pipe.filesSetAside() > 0) {
       forgetLoadedByOthers();
     }
-    rest = ObjectUtils.max(pipe.every(), Duration.ofNanos(System.nanoTime() - began));
+    int times = pipe.filesWaiting() > NextBatch.MAX_FILES ? RESTS_IN_BACKLOG : 1;
+    rest = ObjectUtils.max(pipe.every(), Duration.ofNanos((System.nanoTime() - began) * times));
     return changed;
   }
 
