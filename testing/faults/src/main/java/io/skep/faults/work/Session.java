@@ -4,6 +4,7 @@ import io.skep.faults.cluster.ClientProxy;
 import io.skep.faults.cluster.Cluster;
 import io.skep.faults.cluster.Lake;
 import io.skep.faults.cluster.Protocol;
+import io.skep.faults.cluster.Waits;
 import io.skep.faults.history.Call;
 import io.skep.faults.history.Change;
 import io.skep.faults.history.History;
@@ -24,6 +25,8 @@ public final class Session {
 
   /** A load waits in a queue, and perhaps for a dead worker's lease. */
   private static final int PATIENCE_FOR_SQL = 4;
+
+  private static final int SET_UP_RETRIES = 20;
 
   public interface Write {
     void send(Connection connection) throws TException;
@@ -91,9 +94,16 @@ public final class Session {
     return call;
   }
 
-  /** For setting up, before any fault. */
+  /**
+   * For setting up, before any fault. On a busy machine, a replica's first use of S3 outlasts the
+   * short storage time-out and is refused, so this asks again.
+   */
   void mustChange(String verb, Change change, Write write) {
     Call call = change(verb, change, write);
+    for (int i = 0; i < SET_UP_RETRIES && call.reply() == Call.Reply.ERROR; i++) {
+      Waits.sleep(1_000);
+      call = change(verb, change, write);
+    }
     if (!call.isAcknowledged()) {
       throw new IllegalStateException(call.toString());
     }
