@@ -109,7 +109,7 @@ public record Previews(
   }
 
   private Shown<List<Column>> describe(CopyStatement statement, Progress progress) {
-    ListedFiles listed = requireFiles(sources.list(statement));
+    ListedFiles listed = requireFiles(sources.listSome(statement));
     Survey survey = survey(listed, statement, progress).readSample(SAMPLED_PIECES, resources());
     FoundColumns found = new FoundColumns(survey, statement);
     Precision precision = found.areDeclared() ? Precision.MICROS : Precision.AS_FOUND;
@@ -154,7 +154,7 @@ public record Previews(
 
   private <R extends Rows> Shown<R> select(
       Caller caller, CopyStatement statement, Progress progress, Function<Schema, R> newRows) {
-    ListedFiles listed = requireFiles(sources.list(statement));
+    ListedFiles listed = requireFiles(sources.listSome(statement));
     Survey survey = survey(listed, statement, progress).readSample(SAMPLED_PIECES, resources());
     while (true) {
       FoundColumns found = new FoundColumns(survey, statement);

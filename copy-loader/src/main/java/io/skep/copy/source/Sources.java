@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
@@ -27,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class Sources implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sources.class);
   private static final int MAX_FILES = 100_000;
+  private static final int SOME_FILES = 1_000;
 
   /** About what a load keeps for each file that it has listed. */
   public static final int HEAP_PER_FILE = 500;
@@ -99,6 +101,29 @@ public final class Sources implements AutoCloseable {
     } catch (SeenEnough e) {
       return Optional.empty();
     }
+  }
+
+  /** All the files of a short listing, or else the first few that the store gives. */
+  public ListedFiles listSome(CopyStatement statement) {
+    Optional<ListedFiles> all = listIfShort(statement);
+    if (all.isPresent()) {
+      return all.get();
+    }
+    SortedMap<String, SourceFile> some = new TreeMap<>();
+    try {
+      walk(
+          statement,
+          file -> {
+            some.put(file.name(), typed(statement, file));
+            if (some.size() >= Math.min(SOME_FILES, maxFiles)) {
+              throw new SeenEnough();
+            }
+          });
+    } catch (SeenEnough e) {
+      // The rest would take long to list.
+    }
+    String note = "There are too many files to look at all, so this is from %d of them.";
+    return new ListedFiles(List.copyOf(some.values()), List.of(note.formatted(some.size())));
   }
 
   /**

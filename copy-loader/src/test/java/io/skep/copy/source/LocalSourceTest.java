@@ -3,6 +3,7 @@ package io.skep.copy.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.skep.copy.statement.CopyParser;
 import io.skep.core.storage.TestDirectory;
 import java.io.IOException;
 import java.io.InputStream;
@@ -147,6 +148,9 @@ class LocalSourceTest extends SourceContract {
 
     refusal("'@in'").hasMessageContaining("more than 2 files");
     assertThat(names("'@in' REGEX '^[ab]'")).hasSize(2);
+    ListedFiles some = sources.listSome(CopyParser.parseLook("DESCRIBE '@in'"));
+    assertThat(some.files()).hasSize(2);
+    assertThat(some.notes()).singleElement().asString().contains("from 2 of them");
   }
 
   private void link(String name, String target) throws IOException {

@@ -120,6 +120,7 @@ class InferenceTest extends FolderTest {
         "Sales report\n\nid\tprice\n1\t2.50\n2\t1234\n",
         "Sales report,\nid,price\n1,2.50\n2,1234\n",
         "id;price\n1;2,50\n2;1 234,00\n",
+        "Sales, March\n\nid;price\n1;2,50\n2;1234,00\n",
         "# exported\nid|price\n1|2.50\n2|1234\n",
         "\uFEFFid, price\r\n1, 2.50\r\n2, 1234\r\n\r\n",
         "id,price,\n1,2.50,\n2,\"1,234.00\",\n"

@@ -20,9 +20,9 @@ final class UnknownLayout {
   /**
    * The first lines under one delimiter.
    *
-   * @param width the commonest number of fields, which so many lines have
+   * @param width the commonest number of fields
    */
-  private record Reading(Dialect dialect, List<Line> lines, int width, long fitting) {
+  private record Reading(Dialect dialect, List<Line> lines, int width) {
     long quotedFields() {
       return lines.stream().mapToLong(line -> line.quoted().cardinality()).sum();
     }
@@ -33,7 +33,8 @@ final class UnknownLayout {
   static Layout detect(Sample sample, CopyOptions options, boolean tabsLikely) {
     List<Dialect> candidates = Delimiters.candidates(options, tabsLikely);
     Comparator<Reading> fit =
-        Comparator.comparingLong(Reading::fitting).thenComparingLong(Reading::quotedFields);
+        Comparator.<Reading>comparingLong(it -> score(it, options))
+            .thenComparingLong(Reading::quotedFields);
     List<Reading> readings =
         candidates.stream()
             .map(dialect -> read(sample, dialect))
@@ -91,8 +92,16 @@ final class UnknownLayout {
             .collect(groupingBy(UnknownLayout::width, Collectors.counting()));
     return widths.entrySet().stream()
         .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
-        .map(most -> new Reading(dialect, lines, most.getKey(), most.getValue()))
-        .orElse(new Reading(dialect, lines, 0, 0));
+        .map(most -> new Reading(dialect, lines, most.getKey()))
+        .orElse(new Reading(dialect, lines, 0));
+  }
+
+  /** The lines that fit, less those below the title that do not. */
+  private static long score(Reading reading, CopyOptions options) {
+    return reading.lines().stream()
+        .skip(start(reading, options))
+        .mapToLong(line -> fits(line, reading) ? 1 : -1)
+        .sum();
   }
 
   /** How many lines of title there are. Negative if no line can be the first of the table. */
