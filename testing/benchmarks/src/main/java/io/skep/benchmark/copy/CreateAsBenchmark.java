@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-    name = "create-as",
+    name = "copy-create",
     description = "Time previews of TPC-H lineitem, and CREATE TABLE AS beside COPY INTO.")
 public final class CreateAsBenchmark implements Callable<Integer> {
   private static final int RUNS = 3;
