@@ -15,17 +15,12 @@ public final class DeclaredTypes {
     }
     Type wider = numeric(one, other);
     if (wider == null && isDateOrTimestamp(one) && isDateOrTimestamp(other)) {
-      wider = isZoned(one) == isZoned(other) ? later(one, other) : null;
+      wider = WallClock.isZoned(one) == WallClock.isZoned(other) ? later(one, other) : null;
     }
     if (wider == null && isBytes(one) && isBytes(other)) {
       wider = Types.BinaryType.get();
     }
     return wider == null ? Types.StringType.get() : wider;
-  }
-
-  public static boolean isZoned(Type type) {
-    return (type instanceof Types.TimestampType micros && micros.shouldAdjustToUTC())
-        || (type instanceof Types.TimestampNanoType nanos && nanos.shouldAdjustToUTC());
   }
 
   static boolean isNumber(Type type) {

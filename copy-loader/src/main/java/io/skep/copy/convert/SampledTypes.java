@@ -47,7 +47,7 @@ final class SampledTypes {
   }
 
   private static Test timestamps(Type type) {
-    boolean zoned = DeclaredTypes.isZoned(type);
+    boolean zoned = WallClock.isZoned(type);
     boolean nanos = type.typeId() == Type.TypeID.TIMESTAMP_NANO;
     return (text, from, to) -> {
       ValueKind kind = ValueKind.ofTime(text, from, to);

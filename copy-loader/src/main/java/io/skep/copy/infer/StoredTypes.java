@@ -1,6 +1,6 @@
 package io.skep.copy.infer;
 
-import io.skep.copy.convert.DeclaredTypes;
+import io.skep.copy.convert.WallClock;
 import io.skep.iceberg.IcebergTypes;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.types.Type;
@@ -29,7 +29,7 @@ final class StoredTypes {
                   precision == Precision.AS_FOUND
                       ? type
                       : IcebergTypes.timestamp(
-                          precision == Precision.NANOS, DeclaredTypes.isZoned(type));
+                          precision == Precision.NANOS, WallClock.isZoned(type));
               default -> type;
             });
   }

@@ -18,7 +18,6 @@ import org.apache.iceberg.Schema;
 
 /** Reads files in order on the calling thread, for as long as their rows are wanted. */
 public final class FirstRows {
-  private static final long READING = 4 << 20;
 
   private FirstRows() {}
 
@@ -44,7 +43,7 @@ public final class FirstRows {
             .toList();
     FirstErrors errors = new FirstErrors();
     ParallelTask task = new ParallelTask(1, progress);
-    try (Reservation memory = resources.reserve(READING, progress)) {
+    try (Reservation memory = resources.reserve(LoadPipeline.READING_PER_THREAD, progress)) {
       new PipelinePass(scans, plan, rules, OnError.CONTINUE, errors, progress, task, memory)
           .runInto(
               (file, batch) -> {

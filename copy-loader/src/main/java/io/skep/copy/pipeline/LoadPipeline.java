@@ -37,7 +37,7 @@ public final class LoadPipeline {
   private static final long MEMORY_PER_THREAD = 16 << 20;
 
   /** A thread's piece of a file, and the batch that it becomes. Larger ones are reserved singly. */
-  private static final long READING_PER_THREAD = 4 << 20;
+  static final long READING_PER_THREAD = 4 << 20;
 
   private final CopyStatement statement;
   private final WriteSettings settings;

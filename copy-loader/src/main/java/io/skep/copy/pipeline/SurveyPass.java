@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads files only to see which columns and values they have. */
 public final class SurveyPass {
-  private static final long READING_PER_THREAD = 4 << 20;
 
   /** A sample has so many files at most, spread over all of them. */
   private static final int SAMPLED_FILES = 16;
@@ -169,7 +168,8 @@ public final class SurveyPass {
     int threads = LoadPipeline.threadsFor(files, resources);
     ParallelTask task = new ParallelTask(threads, progress);
     AtomicInteger next = new AtomicInteger();
-    try (Reservation memory = resources.reserve(threads * READING_PER_THREAD, progress)) {
+    try (Reservation memory =
+        resources.reserve(threads * LoadPipeline.READING_PER_THREAD, progress)) {
       task.run(
           thread -> {
             Batch batch = new Batch(List.of());

@@ -1,6 +1,7 @@
 package io.skep.copy.format.typed;
 
 import io.skep.copy.batch.BadFileException;
+import io.skep.copy.convert.WallClock;
 import io.skep.copy.statement.Option;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -10,7 +11,6 @@ import java.util.TimeZone;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +70,7 @@ public record WriterClock(Counting counting, @Nullable ZoneId zone, boolean loca
           return instant
               + known.getRules().getOffset(Instant.ofEpochSecond(instant)).getTotalSeconds();
         };
-    if (zoneless || (local && (wanted == null || !isZoned(wanted)))) {
+    if (zoneless || (local && (wanted == null || !WallClock.isZoned(wanted)))) {
       return new Reading(
           false, known.equals(ZoneOffset.UTC) ? firstUnchanged() : Long.MAX_VALUE, wallClock);
     }
@@ -127,15 +127,10 @@ public record WriterClock(Counting counting, @Nullable ZoneId zone, boolean loca
             .formatted(column, fact, Option.WRITER_TIME_ZONE));
   }
 
-  private static boolean isZoned(Type type) {
-    return type.equals(Types.TimestampType.withZone())
-        || type.equals(Types.TimestampNanoType.withZone());
-  }
-
   private static boolean isZoneless(Type type) {
     return switch (type.typeId()) {
       case DATE -> true;
-      case TIMESTAMP, TIMESTAMP_NANO -> !isZoned(type);
+      case TIMESTAMP, TIMESTAMP_NANO -> !WallClock.isZoned(type);
       default -> false;
     };
   }
